@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(mqlens VERSION 1.0.0 LANGUAGES CXX
+    DESCRIPTION "AMQP 1.0 and FireMQ for Wireshark, and as a C++ library")
+
+option(MQLENS_BUILD_PLUGIN "Build the Wireshark plugin" ${PROJECT_IS_TOP_LEVEL})
+option(MQLENS_BUILD_TESTS "Build the tests" OFF)
+option(MQLENS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${MQLENS_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC 12 raises it falsely inside std::string.
+endif()
+
+include(GNUInstallDirs)
+add_subdirectory(codec)
+if(MQLENS_BUILD_PLUGIN)
+    add_subdirectory(plugin)
+endif()
+if(MQLENS_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

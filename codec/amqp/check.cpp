@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+#include "amqp/check.hpp"
+
+#include "amqp/schema.hpp"
+
+namespace mqlens::amqp {
+namespace {
+
+using schema::Definition;
+using schema::Holds;
+
+/// The way from the performative or section to the value in hand. It lives on the stack, and becomes text
+/// only for a problem.
+struct Path {
+    std::string_view name;
+    const Path* parent = nullptr;
+
+    [[nodiscard]] std::string text() const {
+        return parent == nullptr ? std::string(name) : parent->text().append(".").append(name);
+    }
+};
+
+/// Each step returns false once the bytes stop decoding.
+class Checker {
+public:
+    explicit Checker(const Limits& limits) : limits_(limits), values_left_(limits.max_values) {}
+
+    Problems take() { return std::move(problems_); }
+
+    bool fail(Error error, const Path& path) {
+        problems_.push_back({error.code, error.offset, 1, path.text(), {}});
+        return false;
+    }
+
+    bool composite(const Value& list, const Definition& definition, const Path& path, unsigned depth) {
+        if (depth >= limits_.max_depth) {
+            return fail({Errc::too_deep, list.offset()}, path);
+        }
+        Reader reader = list.elements();
+        Value element;
+        for (const schema::Field& field : definition.fields) {
+            const Path here{field.name, &path};
+            const bool present = reader.next(element);
+            if (reader.error()) {
+                return fail(reader.error(), reader.error().code == Errc::trailing_bytes ? path : here);
+            }
+            if (present && !element.is_null()) {
+                if (!field_value(element, field, here, depth + 1)) {
+                    return false;
+                }
+            } else if ((field.flags & schema::mandatory) != 0) {
+                complain(present ? element : list, here, "is mandatory but missing");
+            }
+        }
+        return rest(reader, path, depth + 1);
+    }
+
+    bool message(Bytes bytes, std::uint32_t offset, bool is_batch) {
+        Reader reader(bytes, offset);
+        for (Value value; reader.next_or_remnant(value);) {
+            const Definition* definition = schema::find(value);
+            if (definition == nullptr || definition->role != schema::Role::section) {
+                return fail({Errc::bad_section, value.offset()}, {"message"});
+            }
+            if (reader.error()) {
+                return fail(reader.error(), {definition->name});
+            }
+            if (!section(value, *definition)) {
+                return false;
+            }
+            const bool holds_message = is_batch && definition->code == Descriptor::data && value.as_binary();
+            if (holds_message && !message(bytes.first(reader.offset()), value.content_offset(), false)) {
+                return false;
+            }
+        }
+        return !reader.error() || fail(reader.error(), {"message"});
+    }
+
+private:
+    bool section(const Value& described, const Definition& definition) {
+        const Path path{definition.name};
+        const Value value = described.underlying();
+        if (!spend(1, value, path)) {
+            return false;
+        }
+        const Holds holds = definition.restricts.value_or(Holds::list);
+        if (!value.is_null() && !schema::conforms(value, holds)) {
+            complain_of_type(value, holds, path);
+        } else if (!definition.restricts) {
+            return composite(value, definition, path, 0);
+        }
+        return any(value, path, 0);
+    }
+
+    bool field_value(const Value& value, const schema::Field& field, const Path& path, unsigned depth) {
+        Value sample = value;
+        if ((field.flags & schema::multiple) != 0 && value.type() == Type::array) {
+            if (!value.elements().next(sample)) {
+                return any(value, path, depth);
+            }
+        }
+        if (!schema::conforms(sample, field.holds)) {
+            complain_of_type(sample, field.holds, path);
+        } else if (const Definition* inner = is_described(field.holds) ? schema::find(value) : nullptr) {
+            return composite(value, *inner, path, depth);
+        }
+        return any(value, path, depth);
+    }
+
+    bool any(const Value& value, const Path& path, unsigned depth) {
+        return (!value.is_described() && !value.is_compound()) || nested(value, path, depth);
+    }
+
+    bool nested(const Value& value, const Path& path, unsigned depth) {
+        if (depth >= limits_.max_depth) {
+            return fail({Errc::too_deep, value.offset()}, path);
+        }
+        if (value.is_described()) {
+            return spend(1, value, path) && any(value.descriptor(), path, depth + 1) &&
+                   any(value.underlying(), path, depth + 1);
+        }
+        Reader reader = value.elements();
+        if (!is_uniform_array(value)) {
+            return rest(reader, path, depth + 1);
+        }
+        Value sample;
+        reader.next(sample);
+        if (reader.offset() != value.offset() + value.encoded().size()) {
+            return fail({Errc::trailing_bytes, reader.offset()}, path);
+        }
+        return spend(value.count(), value, path) && any(sample, path, depth + 1);
+    }
+
+    bool rest(Reader& reader, const Path& path, unsigned depth) {
+        for (Value element; reader.next(element);) {
+            if (!spend(1, element, path) || !any(element, path, depth)) {
+                return false;
+            }
+        }
+        return !reader.error() || fail(reader.error(), path);
+    }
+
+    bool spend(std::uint32_t count, const Value& value, const Path& path) {
+        if (count > values_left_) {
+            return fail({Errc::too_many_values, value.offset()}, path);
+        }
+        values_left_ -= count;
+        return true;
+    }
+
+    void complain_of_type(const Value& value, Holds holds, const Path& path) {
+        const Definition* definition = schema::find(value);
+        std::string complaint = "is ";
+        complaint +=
+            definition != nullptr && is_described(holds) ? definition->name : type_name(value.type());
+        complain(value, path, complaint.append(", not ").append(holds_name(holds)));
+    }
+
+    void complain(const Value& value, const Path& path, std::string complaint) {
+        if (problems_.size() < max_bad_fields) {
+            problems_.push_back({Errc::none, value.offset(),
+                                 static_cast<std::uint32_t>(value.encoded().size()), path.text(),
+                                 std::move(complaint)});
+        }
+    }
+
+    const Limits& limits_;
+    std::uint32_t values_left_;
+    Problems problems_;
+};
+
+std::string_view part_at_fault(const Frame& frame) {
+    switch (frame.error.code) {
+    case Errc::frame_too_short: return "size";
+    case Errc::bad_data_offset: return "doff";
+    case Errc::bad_frame_type: return "type";
+    default: return frame.descriptor ? descriptor_name(*frame.descriptor) : "performative";
+    }
+}
+
+} // namespace
+
+Problems check_frame(const Frame& frame, const Limits& limits) {
+    Checker checker(limits);
+    const Definition* definition = frame.descriptor ? schema::find(*frame.descriptor) : nullptr;
+    if (definition != nullptr && !checker.composite(frame.performative, *definition, {definition->name}, 0)) {
+        return checker.take();
+    }
+    if (frame.error) {
+        checker.fail(frame.error, {part_at_fault(frame)});
+    } else if (!frame.payload.empty() && frame.descriptor != Descriptor::transfer) {
+        const auto payload_offset = static_cast<std::uint32_t>(frame.size - frame.payload.size());
+        checker.fail({Errc::trailing_bytes, payload_offset}, {part_at_fault(frame)});
+    }
+    return checker.take();
+}
+
+Problems check_message(Bytes payload, bool is_batch, const Limits& limits) {
+    Checker checker(limits);
+    checker.message(payload, 0, is_batch);
+    return checker.take();
+}
+
+bool is_uniform_array(const Value& value) noexcept {
+    Value first;
+    return value.type() == Type::array && value.elements().next(first) && first.encoded().empty();
+}
+
+} // namespace mqlens::amqp

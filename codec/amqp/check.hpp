@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+//
+// Checks structure against the type system and the schema, to every depth, in time linear in the bytes.
+// It knows nothing of earlier frames, and lets sections come in any order.
+#pragma once
+
+#include "core/problem.hpp"
+
+#include <mqlens/amqp/frame.hpp>
+
+namespace mqlens::amqp {
+
+/// The header and the performative; a transfer's payload is left to check_message().
+Problems check_frame(const Frame& frame, const Limits& limits);
+
+/// In a batch, the messages inside the data sections are checked too.
+Problems check_message(Bytes payload, bool is_batch, const Limits& limits);
+
+/// An array whose elements take no bytes, so that a few bytes can declare billions of them.
+bool is_uniform_array(const Value& value) noexcept;
+
+} // namespace mqlens::amqp

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include "amqp/schema.hpp"
+
+namespace mqlens::amqp {
+
+/// The fields of a described list, by name. A field that is absent, or lies past an error, is null.
+class Composite {
+public:
+    Composite() = default;
+    explicit Composite(const Value& value) noexcept : definition_(schema::find(value)) {
+        Reader reader = value.type() == Type::list ? value.elements() : Reader();
+        for (Value field; size_ < fields_.size() && reader.next(field);) {
+            fields_[size_++] = field;
+        }
+    }
+
+    [[nodiscard]] const schema::Definition* definition() const noexcept { return definition_; }
+    [[nodiscard]] bool is(Descriptor code) const noexcept {
+        return definition_ != nullptr && definition_->code == code;
+    }
+
+    const Value& operator[](schema::FieldName name) const noexcept { return fields_[name.index()]; }
+
+    [[nodiscard]] bool flag(schema::FieldName name) const noexcept {
+        return (*this)[name].as_bool().value_or(false);
+    }
+    [[nodiscard]] std::optional<std::uint32_t> number(schema::FieldName name) const noexcept {
+        const auto number = (*this)[name].as_unsigned();
+        return number ? std::optional(static_cast<std::uint32_t>(*number)) : std::nullopt;
+    }
+    [[nodiscard]] std::string_view text(schema::FieldName name) const noexcept {
+        return (*this)[name].as_text().value_or("");
+    }
+
+private:
+    const schema::Definition* definition_ = nullptr;
+    std::size_t size_ = 0;
+    std::array<Value, schema::max_fields> fields_;
+};
+
+/// The value under a string or symbol key of a map, or null.
+inline Value look_up(const Value& map, std::string_view wanted) noexcept {
+    Reader reader = map.type() == Type::map ? map.elements() : Reader();
+    for (Value key, value; reader.next(key) && reader.next(value);) {
+        if (key.as_text() == wanted) {
+            return value;
+        }
+    }
+    return {};
+}
+
+/// Any integer that fits. Vendors differ in the width and sign of the same property.
+inline std::optional<std::int64_t> integer_of(const Value& value) noexcept {
+    if (const auto number = value.as_unsigned(); number && std::in_range<std::int64_t>(*number)) {
+        return static_cast<std::int64_t>(*number);
+    }
+    return value.as_signed();
+}
+
+/// The outcome in a delivery state: the state itself, or the one inside a transactional state.
+inline Composite outcome_in(const Value& state) noexcept {
+    const Composite outer(state);
+    return outer.is(Descriptor::transactional_state) ? Composite(outer["transactional-state.outcome"])
+                                                     : outer;
+}
+
+} // namespace mqlens::amqp

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+#include "amqp/schema.hpp"
+
+namespace mqlens::amqp {
+namespace schema {
+namespace {
+
+// The standard's codes all fit one byte, so the common look-up is one load.
+constexpr auto by_small_code = [] {
+    std::array<const Definition*, 256> table{};
+    for (const Definition& definition : definitions) {
+        if (const auto code = static_cast<std::uint64_t>(definition.code); code < table.size()) {
+            table[code] = &definition;
+        }
+    }
+    return table;
+}();
+
+template <typename Row, std::size_t Size, typename Key>
+const Row* find_row(const std::array<Row, Size>& rows, Key Row::*column, const Key& key) noexcept {
+    const auto* row =
+        std::find_if(rows.begin(), rows.end(), [&](const Row& one) { return one.*column == key; });
+    return row == rows.end() ? nullptr : row;
+}
+
+} // namespace
+
+const Definition* find(Descriptor code) noexcept {
+    if (const auto number = static_cast<std::uint64_t>(code); number < by_small_code.size()) {
+        return by_small_code[number];
+    }
+    return code == no_code ? nullptr : find_row(definitions, &Definition::code, code);
+}
+
+const Definition* find(const Value& value) noexcept {
+    const Value descriptor = value.descriptor();
+    if (descriptor.is_described()) {
+        return nullptr;
+    }
+    if (descriptor.type() == Type::uint64) {
+        return find(Descriptor{descriptor.as_unsigned().value_or(0)});
+    }
+    if (descriptor.type() == Type::symbol) {
+        return find_row(definitions, &Definition::symbol, as_text(descriptor.content()));
+    }
+    return nullptr;
+}
+
+const KnownKey* find_key(std::string_view key) noexcept {
+    return find_row(known_keys, &KnownKey::key, key);
+}
+
+bool conforms(const Value& value, Holds holds) noexcept {
+    const Type type = value.type();
+    switch (holds) {
+    case Holds::boolean: return type == Type::boolean;
+    case Holds::uint8: return type == Type::uint8;
+    case Holds::uint16: return type == Type::uint16;
+    case Holds::uint32: return type == Type::uint32;
+    case Holds::uint64: return type == Type::uint64;
+    case Holds::int64:
+    case Holds::date_ticks:
+    case Holds::span_ticks: return value.as_signed().has_value();
+    case Holds::timestamp: return type == Type::timestamp;
+    case Holds::binary: return type == Type::binary;
+    case Holds::string: return type == Type::string;
+    case Holds::symbol: return type == Type::symbol;
+    case Holds::list: return type == Type::list;
+    case Holds::map:
+    case Holds::annotations:
+    case Holds::application_properties: return type == Type::map;
+    case Holds::message_id:
+        return type == Type::uint64 || type == Type::uuid || type == Type::binary || type == Type::string;
+    case Holds::address: return value.as_text().has_value();
+    case Holds::anything: return true;
+    default: break;
+    }
+    // Extensions may define further termini and states, so an unknown descriptor is not wrong.
+    const Definition* definition = find(value);
+    if (definition == nullptr) {
+        return value.is_described() && holds != Holds::error;
+    }
+    return plays(*definition, holds) && type == Type::list;
+}
+
+std::string_view holds_name(Holds holds) noexcept {
+    static constexpr auto names = std::to_array<std::string_view>({"boolean",
+                                                                   "ubyte",
+                                                                   "ushort",
+                                                                   "uint",
+                                                                   "ulong",
+                                                                   "long",
+                                                                   "timestamp",
+                                                                   "binary",
+                                                                   "string",
+                                                                   "symbol",
+                                                                   "list",
+                                                                   "map",
+                                                                   "map",
+                                                                   "map",
+                                                                   "ulong, uuid, binary or string",
+                                                                   "string",
+                                                                   "long",
+                                                                   "long",
+                                                                   "any type",
+                                                                   "an error",
+                                                                   "a source",
+                                                                   "a target",
+                                                                   "a delivery state",
+                                                                   "an outcome"});
+    static_assert(names.size() == static_cast<std::size_t>(Holds::outcome) + 1);
+    return names[static_cast<std::size_t>(holds)];
+}
+
+} // namespace schema
+
+std::optional<Descriptor> descriptor_of(const Value& value) noexcept {
+    if (const Value descriptor = value.descriptor(); descriptor.type() == Type::uint64) {
+        return Descriptor{descriptor.as_unsigned().value_or(0)};
+    }
+    const schema::Definition* definition = schema::find(value);
+    return definition != nullptr && definition->code != schema::no_code ? std::optional(definition->code)
+                                                                        : std::nullopt;
+}
+
+std::string_view descriptor_name(Descriptor descriptor) noexcept {
+    const schema::Definition* definition = schema::find(descriptor);
+    return definition != nullptr ? definition->name : std::string_view{};
+}
+
+} // namespace mqlens::amqp

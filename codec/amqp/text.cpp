@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#include "amqp/text.hpp"
+
+#include "core/preview.hpp"
+
+#include <charconv>
+
+namespace mqlens::amqp {
+namespace {
+
+double nearest_double(const std::string& decimal) {
+    double number = std::numeric_limits<double>::quiet_NaN();
+    std::from_chars(decimal.data(), decimal.data() + decimal.size(), number);
+    return number;
+}
+
+} // namespace
+
+Scalar scalar_of(const Value& value) {
+    using enum Type;
+    switch (value.type()) {
+    case boolean: return value.as_bool().value_or(false);
+    case uint8:
+    case uint16:
+    case uint32:
+    case uint64: return value.as_unsigned().value_or(0);
+    case int8:
+    case int16:
+    case int32:
+    case int64: return value.as_signed().value_or(0);
+    case float32: return static_cast<float>(value.as_real().value_or(0));
+    case float64: return value.as_real().value_or(0);
+    case decimal32:
+    case decimal64:
+    case decimal128: return nearest_double(value.as_decimal().value_or(""));
+    case character: return value.as_character().value_or(0);
+    case timestamp: return Timestamp::from_milliseconds(value.as_timestamp().value_or(0));
+    case uuid: return Uuid{value.content()};
+    case binary: return value.content();
+    case string:
+    case symbol: return as_text(value.content());
+    default: return nullptr;
+    }
+}
+
+void append_text(std::string& out, const Value& value, std::size_t limit) {
+    if (value.is_compound()) {
+        append_preview(out, value, value.type() == Type::map, limit);
+    } else if (const auto decimal = value.as_decimal()) {
+        out += *decimal;
+    } else {
+        mqlens::append_text(out, scalar_of(value), limit);
+    }
+}
+
+std::string text_of(const Value& value, std::size_t limit) {
+    std::string text;
+    append_text(text, value, limit);
+    return text;
+}
+
+} // namespace mqlens::amqp

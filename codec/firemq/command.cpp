@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include "firemq/command.hpp"
+
+#include "firemq/text.hpp"
+
+namespace mqlens::firemq {
+
+Command::Command(Bytes frame, bool prefixed, const Limits& limits, Header& storage)
+    : op_offset_(prefixed ? length_prefix_size : 0),
+      raw_(split_body(frame.subspan(std::min<std::size_t>(op_offset_, frame.size())))),
+      definition_(schema::find(raw_.op)) {
+    if (raw_.error.code == Errc::frame_too_short) {
+        error_ = raw_.error;
+        return;
+    }
+    error_ = storage.parse(frame.first(header_offset() + raw_.header.size()), header_offset(),
+                           {limits.max_depth, limits.max_values});
+    if (raw_.error) {
+        error_ = {raw_.error.code, op_offset_ + raw_.error.offset};
+    }
+    header_ = storage.root();
+    if (definition_ != nullptr && header_.type() == Type::map) {
+        // The broker refuses nil for a client's own fields; no SDK is known to refuse it from the broker.
+        index(header_, definition_->keys, definition_->from == schema::From::server);
+    }
+}
+
+void Command::index(const Value& map, schema::KeySet keys, bool allows_nil) noexcept {
+    Reader reader = map.elements();
+    for (Value name, value; reader.next(name) && reader.next(value);) {
+        const auto key = schema::find_key(name, keys);
+        if (!key || (allows_nil && value.is_nil())) {
+            continue;
+        }
+        const schema::Holds holds = schema::keys[*key].holds;
+        if (schema::conforms(value, holds)) {
+            values_[*key] = value;
+            if (holds == schema::Holds::known_keys) {
+                index(value, schema::keys_inside(*key), true);
+            }
+        } else if (mistyped_count_ < mistyped_.size()) {
+            mistyped_[mistyped_count_++] = {*key, value};
+        }
+    }
+}
+
+Problems Command::problems() const {
+    Problems problems;
+    for (const auto& [key, value] : std::span(mistyped_).first(mistyped_count_)) {
+        // A number is shown when only its range is wrong. Nothing else is: it might be a password.
+        const schema::Key& row = schema::keys[key];
+        const bool out_of_range = value.type() == Type::integer && row.holds < schema::Holds::string;
+        std::string complaint = "is ";
+        complaint.append(out_of_range ? text_of(value) : type_name(value.type()));
+        complaint.append(", not ").append(schema::holds_name(row.holds));
+        problems.push_back({Errc::none, value.offset(), static_cast<std::uint32_t>(value.encoded().size()),
+                            std::string(definition_->name).append(".").append(row.field), complaint});
+    }
+    if (error_) {
+        problems.push_back({error_.code, error_.offset, 1, path_of_error(), {}});
+    }
+    return problems;
+}
+
+std::string Command::path_of_error() const {
+    if (raw_.error) {
+        return raw_.error.code == Errc::frame_too_short ? "len" : "hlen";
+    }
+    // Parsing stopped inside the last entry if that lacks a value, or its value reaches the error.
+    std::string path = definition_ != nullptr ? std::string(definition_->name) : "header";
+    std::optional<std::size_t> key;
+    Reader reader = header_.elements();
+    for (Value name, value; header_.type() == Type::map && reader.next(name);) {
+        const bool reaches_error =
+            !reader.next(value) || (value.is_compound() && error_.code != Errc::trailing_bytes);
+        key = reaches_error ? schema::find_key(name, schema::top_level_keys()) : std::nullopt;
+    }
+    return key ? path.append(".").append(schema::keys[*key].name()) : path;
+}
+
+} // namespace mqlens::firemq

@@ -1,0 +1,29 @@
+"""Fixtures that run the real tshark, with the plugin named by MQLENS_PLUGIN and without it."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from runner import Tshark
+
+
+@pytest.fixture(scope="session")
+def plugin():
+    path = Path(os.environ.get("MQLENS_PLUGIN", ""))
+    if not path.is_file():
+        pytest.exit("Set MQLENS_PLUGIN to the path of a built mqlens.so", returncode=2)
+    return path.resolve()
+
+
+@pytest.fixture(scope="session")
+def tshark(plugin):
+    with Tshark(plugin) as program:
+        yield program
+
+
+@pytest.fixture(scope="session")
+def stock():
+    """The same tshark with no plugin: the independent witness for what Wireshark does by itself."""
+    with Tshark(None) as program:
+        yield program

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the scripts share. Source it; do not run it.
+
+repo=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$repo/build
+
+fail() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# install_packages GROUP...: installs what is missing from these groups of packages.txt.
+install_packages() {
+    local group packages package missing=() as_root=()
+    while read -r group packages; do
+        [[ " $* " == *" $group "* ]] || continue
+        for package in $packages; do
+            dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+                grep -qx installed || missing+=("$package")
+        done
+    done <"$repo/scripts/packages.txt"
+    ((${#missing[@]})) || return 0
+
+    if ((EUID)); then
+        command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    cmake -S "$repo" -B "$@" --log-level=WARNING
+}
+
+configure_tests() {
+    configure "$build" -DMQLENS_BUILD_PLUGIN=ON -DMQLENS_BUILD_TESTS=ON -DMQLENS_WARNINGS_AS_ERRORS=ON
+}
+
+# build_plugin FOLDER [CMAKE_OPTION...]
+build_plugin() {
+    configure "$@" -DMQLENS_BUILD_PLUGIN=ON
+    cmake --build "$1" --parallel "$(nproc)" --target mqlens
+}

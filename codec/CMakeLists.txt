@@ -2,10 +2,13 @@ find_path(MQLENS_MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
 
 add_library(mqlens_codec STATIC
     core/error.cpp
+    amqp/builder.cpp
     amqp/decimal.cpp
     amqp/frame.cpp
     amqp/schema.cpp
     amqp/value.cpp
+    amqp/writer.cpp
+    firemq/builder.cpp
     firemq/frame.cpp
     firemq/header.cpp
     firemq/schema.cpp)

@@ -7,11 +7,14 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace mqlens {
 
 /// Borrowed bytes. Whatever is decoded from them is valid for as long as they are.
 using Bytes = std::span<const std::uint8_t>;
+/// Owned bytes.
+using Buffer = std::vector<std::uint8_t>;
 
 inline std::string_view as_text(Bytes bytes) noexcept {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -31,6 +34,19 @@ constexpr T load_big_endian(const std::uint8_t* at) noexcept {
     }
     (std::make_index_sequence<sizeof(T)>{});
 }
+
+template <std::unsigned_integral T>
+constexpr void store_big_endian(std::uint8_t* at, T number) noexcept {
+    [=]<std::size_t... Index>(std::index_sequence<Index...>) {
+        ((at[Index] = static_cast<std::uint8_t>(number >> (8 * (sizeof(T) - 1 - Index)))), ...);
+    }
+    (std::make_index_sequence<sizeof(T)>{});
+}
+
+/// An integer that stands for a number, rather than for a truth value or a character.
+template <typename T>
+concept Number =
+    std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> && !std::same_as<T, char32_t>;
 
 } // namespace detail
 } // namespace mqlens

@@ -3,6 +3,7 @@
 Wherever a method takes a capture, it may be a path or a scripted.capture.Capture.
 """
 
+import calendar
 import itertools
 import json
 import os
@@ -10,6 +11,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -27,8 +29,45 @@ def portable(value):
     return {"True": "1", "False": "0"}.get(value, value)
 
 
-def preferences(settings):
-    return [word for name, value in settings.items() for word in ("-o", f"{name}:{value}")]
+def milliseconds(shown):
+    """An absolute time, which Wireshark spells out or prints as ISO 8601, as Unix milliseconds."""
+    moment, fraction = re.match(r"(.*:\d\d)\.(\d{3})", shown).groups()
+    layout = "%Y-%m-%dT%H:%M:%S" if moment[0].isdigit() else "%b %d, %Y %H:%M:%S"
+    return calendar.timegm(time.strptime(moment, layout)) * 1000 + int(fraction)
+
+
+def for_both(preference, value):
+    return [word for protocol in PROTOCOLS for word in ("-o", f"{protocol}.{preference}:{value}")]
+
+
+class Packets(dict):
+    """Packet number to {field name: [values]}."""
+
+    def every(self, name):
+        return [value for packet in self.values() for value in packet[name]]
+
+    def having(self, name):
+        return [number for number, packet in self.items() if packet[name]]
+
+
+class Report(dict):
+    """The JSON report."""
+
+    @property
+    def links(self):
+        return [link for connection in self["connections"] for link in connection["links"]]
+
+    @property
+    def messages(self):
+        return sum(link["messages"] for link in self.links)
+
+    @property
+    def alarms(self):
+        """The names of its errors and warnings."""
+        return {finding["name"] for finding in self["findings"] if finding["severity"] != "note"}
+
+    def named(self, name):
+        return [finding for finding in self["findings"] if finding["name"] == name]
 
 
 class Item:
@@ -129,9 +168,9 @@ class Tshark:
     def execute(self, *command, stdin=b""):
         done = self.attempt(*command, stdin=stdin)
         assert done.returncode == 0, f"{command} exited with {done.returncode}: {done.stderr[-2000:]}"
-        complaint = re.search(rb".{0,200}(Dissector bug|Too many taps).{0,200}", done.stderr) or \
-            b"Dissector bug" in done.stdout and re.search(rb"Dissector bug.{0,200}", done.stdout)
-        assert not complaint, complaint[0]
+        for printed in done.stdout, done.stderr:
+            complaint = re.search(rb"Dissector bug, .*", printed) or re.search(rb"Too many taps", printed)
+            assert not complaint, complaint[0]
         return done.stdout
 
     def output(self, capture, *options, decrypt=True):
@@ -145,11 +184,11 @@ class Tshark:
         return self.output(capture, *options, **how).decode()
 
     def fields(self, capture, names, *options, **how):
-        """Packet number to {name: [values]}. The names `info` and `protocol` give those columns as text."""
+        """The named fields of each packet. The names `info` and `protocol` give those columns as text."""
         wanted = ["frame.number", *(COLUMNS.get(name, name) for name in names)]
         printed = self.output(capture, "-T", "json", *(f"-e{name}" for name in dict.fromkeys(wanted)),
                               *options, **how)
-        packets = {}
+        packets = Packets()
         for packet in json.loads(printed, strict=False):
             layers = {name.lower(): values for name, values in packet["_source"]["layers"].items()}
             packets[int(layers["frame.number"][0])] = {
@@ -172,7 +211,15 @@ class Tshark:
 
     def report(self, capture, *options, only=None, **how):
         tap = f"mqlens,json,{only}" if only else "mqlens,json"
-        return json.loads(self.text(capture, "-q", "-z", tap, *options, **how))
+        return Report(json.loads(self.text(capture, "-q", "-z", tap, *options, **how)))
+
+    def exported(self, capture, protocol, *options):
+        """File name to content, for all that --export-objects wrote, which must be inside its folder."""
+        outer = self.folder()
+        folder = outer / "objects"
+        self.output(capture, "-q", "--export-objects", f"{protocol},{folder}", *options)
+        assert [path for path in outer.rglob("*") if folder not in (path, path.parent)] == []
+        return {path.name: path.read_bytes() for path in folder.glob("*")}
 
     def edited(self, capture, *options):
         """The capture after editcap, without its key log."""

@@ -39,7 +39,8 @@ class Capture:
         """A new connection, its TCP handshake done."""
         self._connections += 1
         how.setdefault("client_port", 49151 + self._connections)
-        return Tcp(self, port, first_sequence=self._connections * 100003, **how)
+        how.setdefault("first_sequence", self._connections * 100003)
+        return Tcp(self, port, **how)
 
     def wait(self, seconds):
         self.microseconds += round(seconds * 1e6)
@@ -92,12 +93,13 @@ class Tcp(Carrier):
     def send(self, side, data, mss=None, order=None, lose=(), cut=0):
         """`order` and `lose` name segments by index, and `order` may repeat one to retransmit it.
 
-        `cut` is how many bytes the snap length takes off the end of each segment.
+        Indexes past the last segment are ignored. `cut` is how many bytes the snap length takes off
+        the end of each segment.
         """
         size = mss or self.mss
         starts = range(0, len(data), size)
         for index in order or range(len(starts)):
-            if index not in lose:
+            if index < len(starts) and index not in lose:
                 start = starts[index]
                 self._segment(side, PSH | ACK, self._next[side] + start, data[start:start + size], cut)
         self._next[side] += len(data)

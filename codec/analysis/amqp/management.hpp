@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include "amqp/message.hpp"
+#include "analysis/silences.hpp"
+#include "core/scalar.hpp"
+
+#include <memory>
+
+namespace mqlens::analysis {
+
+/// A `$cbs` or `$management` request or reply, as its application properties describe it.
+struct Operation {
+    explicit Operation(const amqp::Message& message);
+
+    std::string_view name;
+    std::optional<std::int64_t> status;
+    std::string_view description;
+};
+
+bool is_token_request(const amqp::Message& message);
+
+/// Tracks what Azure layers over one connection: requests to `$cbs` and `$management`, tokens and locks.
+class Management {
+public:
+    Management(Journal& journal, Waits& waits) : journal_(journal), waits_(waits) {}
+
+    /// A message on a `$cbs` or `$management` link.
+    void on_message(Delivery& delivery, const amqp::Message& message);
+    /// A message for a consumer, which may come with a lock.
+    void on_delivery(const Delivery& delivery, const amqp::Message& message, Bytes delivery_tag);
+    void on_settled(const Delivery& delivery) {
+        if (state_) {
+            release_lock(delivery);
+        }
+    }
+
+private:
+    struct Request {
+        Delivery* delivery = nullptr;
+        std::string_view operation;
+        Waits::Ticket wait = 0;
+        std::vector<std::string> renewed_tokens = {};
+    };
+
+    struct Lock {
+        std::string token;
+        Timestamp until;
+        Epoch epoch = 0;
+        std::uint32_t session_renewals = 0;
+    };
+
+    struct State {
+        /// By node and message id.
+        std::multimap<std::pair<const std::string*, std::string>, Request> requests;
+        std::unordered_map<const Delivery*, Lock> locks;
+        /// By lock token: the new expiry, or none while it is unknown.
+        std::unordered_map<std::string, std::optional<Timestamp>> renewals;
+        std::uint32_t session_renewals = 0;
+    };
+
+    State& state();
+    void on_request(Delivery& delivery, const amqp::Message& message, const Operation& operation);
+    void on_reply(Delivery& delivery, const amqp::Message& message, const Operation& operation);
+    void check_token(const amqp::Message& message);
+    void release_lock(const Delivery& delivery);
+
+    Journal& journal_;
+    Waits& waits_;
+    std::unique_ptr<State> state_; // Most connections never need it.
+};
+
+} // namespace mqlens::analysis

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include "analysis/facts.hpp"
+
+#include <initializer_list>
+#include <unordered_map>
+
+namespace mqlens::analysis {
+
+/// Finds the request that a reply message answers, on any connection.
+///
+/// A broker's capture shows each message twice, published and then delivered. The caller's request goes with
+/// the reply that it is delivered, and the worker's with the reply that it publishes.
+class RpcIndex {
+public:
+    /// At least this many ids are remembered, and at most twice as many.
+    static constexpr std::size_t remembered = 16'384;
+
+    void add_request(Delivery& request, std::string_view reply_to, std::string_view id);
+    /// `addresses` are the names under which the reply was sent.
+    Delivery* take_request(Side replier, std::initializer_list<std::string_view> addresses,
+                           std::string_view correlation_id);
+
+private:
+    // Keyed by a hash of address and id, so that long ones cost no memory.
+    using Generation = std::unordered_map<std::size_t, BothSides<Delivery*>>;
+
+    Generation recent_;
+    Generation older_;
+};
+
+} // namespace mqlens::analysis

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+//
+// Findings about frames that were not sent.
+//
+// Each sits on the frame where the silence began, once its length is known, and is echoed on the first later
+// frame that shows it overdue, so that one pass and a live capture see it too.
+#pragma once
+
+#include "analysis/conclusion.hpp"
+#include "analysis/journal.hpp"
+
+namespace mqlens::analysis {
+
+/// Something that one side owes the other within `stall_ms`.
+struct Wait {
+    enum class For : std::uint8_t {
+        first_credit,
+        more_credit,
+        restored_credit,
+        window,
+        handshake, ///< Unlike an answer, it is not missed merely because the connection ends.
+        answer,
+    };
+
+    For what{};
+    Side debtor{};
+    const Link* link = nullptr;
+    std::string_view request = {}; ///< Static or interned.
+    const std::string* address = nullptr;
+    Facts* began = nullptr;
+};
+
+class Waits {
+public:
+    /// Stands for a wait in progress; 0 for none. A ticket for one that is over does no harm.
+    using Ticket = std::uint64_t;
+
+    explicit Waits(Journal& journal) : journal_(journal) {}
+
+    /// From the frame on.
+    Ticket begin(Wait wait);
+    /// It was met, or no longer matters.
+    void end(Ticket& ticket);
+    /// It can no longer be met, because its session or link is gone.
+    void abandon(Ticket& ticket);
+    /// Ends the waits for credit and windows.
+    void end_stalls();
+    void abandon_all();
+    /// After a gap, the answer may be among what was missed.
+    void forget(Time last_certain);
+
+    /// Call before tracking each frame.
+    void notice_overdue();
+    void conclude(const Ending& ending, bool has_ended, Conclusion& conclusion) const;
+
+private:
+    using Open = std::map<Ticket, Wait>;
+
+    Open::iterator finish(Open::iterator wait, Time now, bool abandoned);
+
+    Journal& journal_;
+    Open open_; // In order of age, and so of falling due.
+    Ticket next_ticket_ = 1;
+    Ticket first_unnoticed_ = 1;
+};
+
+/// Watches one side's duty to send something, anything, every so often.
+class IdleWatch {
+public:
+    /// The frame announces that the watched side must send every `interval`; `tolerance` is the finding's
+    /// bar.
+    void announce(Facts& frame, Time interval, Time tolerance);
+    /// Part of a frame is a sign of life too, although we see it only when it is whole.
+    void hear_part() { since_ = noticed_ ? since_ : nullptr; }
+    void notice_overdue(Journal& journal, Side watched);
+    /// The silence ends at `now`, and the next starts at `restart`, if any.
+    void end(Journal& journal, Side watched, Time now, Facts* restart);
+    void conclude(Side watched, Time now, Conclusion& conclusion) const;
+
+private:
+    [[nodiscard]] bool is_overdue(Time now) const;
+    [[nodiscard]] Finding describe(Side watched, Time now) const;
+
+    Facts* since_ = nullptr;
+    Time interval_{};
+    Time tolerance_{};
+    std::uint32_t announced_in_ = 0;
+    bool noticed_ = false;
+};
+
+} // namespace mqlens::analysis

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <mqlens/bytes.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace mqlens {
+
+/// The other protocols that people send to a broker's port, by design or by mistake.
+enum class Foreign : std::uint8_t { unknown, http, tls, older_amqp };
+
+/// Goes by the first bytes of a direction.
+inline Foreign classify_opening(Bytes bytes) {
+    static constexpr auto http_starts = std::to_array<std::string_view>(
+        {"GET ", "POST ", "PUT ", "HEAD ", "DELETE ", "OPTIONS ", "PATCH ", "CONNECT ", "PRI * ", "HTTP/1."});
+    if (std::any_of(http_starts.begin(), http_starts.end(),
+                    [&](std::string_view start) { return as_text(bytes).starts_with(start); })) {
+        return Foreign::http;
+    }
+    // A TLS record is: a content type from 20 to 23, then version 3.x.
+    const bool is_tls =
+        bytes.size() >= 5 && bytes[0] >= 20 && bytes[0] <= 23 && bytes[1] == 3 && bytes[2] <= 4;
+    return is_tls ? Foreign::tls : Foreign::unknown;
+}
+
+} // namespace mqlens

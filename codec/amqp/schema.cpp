@@ -115,7 +115,8 @@ std::string_view holds_name(Holds holds) noexcept {
 } // namespace schema
 
 std::optional<Descriptor> descriptor_of(const Value& value) noexcept {
-    if (const Value descriptor = value.descriptor(); descriptor.type() == Type::uint64) {
+    const Value descriptor = value.descriptor();
+    if (descriptor.type() == Type::uint64 && !descriptor.is_described()) {
         return Descriptor{descriptor.as_unsigned().value_or(0)};
     }
     const schema::Definition* definition = schema::find(value);

@@ -24,7 +24,8 @@ public:
     }
 
     void operator()(char32_t code_point) {
-        if (code_point > 0x10ffff) {
+        const bool is_surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
+        if (is_surrogate || code_point > 0x10ffff) {
             code_point = 0xfffd;
         }
         const unsigned trailing = code_point < 0x80      ? 0

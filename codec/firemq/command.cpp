@@ -4,6 +4,20 @@
 #include "firemq/text.hpp"
 
 namespace mqlens::firemq {
+namespace {
+
+/// Whether parsing stopped inside this value.
+bool is_unfinished(const Value& value) noexcept {
+    std::uint64_t missing = std::uint64_t{value.count()} * (value.type() == Type::map ? 2 : 1);
+    Reader reader = value.elements();
+    Value last;
+    while (reader.next(last)) {
+        --missing;
+    }
+    return missing > 0 || (last.is_compound() && is_unfinished(last));
+}
+
+} // namespace
 
 Command::Command(Bytes frame, bool prefixed, const Limits& limits, Header& storage)
     : op_offset_(prefixed ? length_prefix_size : 0),
@@ -71,8 +85,7 @@ std::string Command::path_of_error() const {
     std::optional<std::size_t> key;
     Reader reader = header_.elements();
     for (Value name, value; header_.type() == Type::map && reader.next(name);) {
-        const bool reaches_error =
-            !reader.next(value) || (value.is_compound() && error_.code != Errc::trailing_bytes);
+        const bool reaches_error = !reader.next(value) || is_unfinished(value);
         key = reaches_error ? schema::find_key(name, schema::top_level_keys()) : std::nullopt;
     }
     return key ? path.append(".").append(schema::keys[*key].name()) : path;

@@ -5,8 +5,11 @@ add_library(mqlens_codec STATIC
     amqp/builder.cpp
     amqp/decimal.cpp
     amqp/frame.cpp
+    amqp/frame_decoder.cpp
+    amqp/frame_encoder.cpp
     amqp/schema.cpp
     amqp/value.cpp
+    amqp/well_formed.cpp
     amqp/writer.cpp
     firemq/builder.cpp
     firemq/frame.cpp
@@ -19,5 +22,17 @@ target_include_directories(mqlens_codec
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(mqlens_codec SYSTEM PRIVATE ${MQLENS_MSGPACK_INCLUDE_DIR})
+set_target_properties(mqlens_codec PROPERTIES EXPORT_NAME codec)
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mqlens)
+write_basic_package_version_file(mqlens-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS mqlens_codec EXPORT mqlens
+    ARCHIVE COMPONENT codec
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/mqlens TYPE INCLUDE COMPONENT codec)
+install(EXPORT mqlens NAMESPACE mqlens:: FILE mqlens-targets.cmake DESTINATION ${package_dir} COMPONENT codec)
+install(FILES mqlens-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/mqlens-config-version.cmake
+    DESTINATION ${package_dir} COMPONENT codec)
 
 include(analysis/sources.cmake)

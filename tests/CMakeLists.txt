@@ -8,6 +8,10 @@ add_library(mqlens_catch STATIC support/catch_main.cpp)
 target_include_directories(mqlens_catch PUBLIC support)
 target_link_libraries(mqlens_catch PUBLIC Catch2::Catch2 mqlens::codec)
 
+add_library(mqlens_samples STATIC support/conversations.cpp support/sample.cpp)
+target_include_directories(mqlens_samples PUBLIC support)
+target_link_libraries(mqlens_samples PUBLIC mqlens::codec)
+
 add_subdirectory(codec)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/analysis/CMakeLists.txt)
     add_subdirectory(analysis)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <mqlens/amqp/frame.hpp>
 
+#include "amqp/well_formed.hpp"
+
 namespace mqlens::amqp {
 namespace {
 
@@ -32,12 +34,10 @@ Error read_body(Bytes bytes, Frame& frame) noexcept {
         return reader.error();
     }
     frame.performative = value;
-    const auto descriptor = descriptor_of(value);
-    const auto belongs = frame.type == FrameType::sasl ? is_sasl_body : is_performative;
-    if (!descriptor || !belongs(*descriptor) || value.type() != Type::list) {
+    frame.descriptor = performative_of(value, frame.type);
+    if (!frame.descriptor) {
         return {Errc::bad_performative, body};
     }
-    frame.descriptor = descriptor;
     frame.payload = bytes.subspan(reader.offset());
     return reader.error();
 }

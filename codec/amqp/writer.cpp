@@ -128,16 +128,14 @@ Writer& Writer::close_array(Scope scope, Type element_type) {
 }
 
 Writer& Writer::close_frame(Scope scope, FrameType type, std::uint16_t channel) {
-    const auto header = frame_header(wire_length(size_ - scope.start), type, channel);
+    const auto header = encoded_header(wire_length(size_ - scope.start), type, channel);
     std::copy(header.begin(), header.end(), &storage_[scope.start]);
     count_ = scope.outer_count;
     return *this;
 }
 
 Writer& Writer::protocol_header(const ProtocolHeader& header) {
-    append(as_bytes("AMQP"));
-    *extend(1) = static_cast<std::uint8_t>(header.id);
-    append(header.version);
+    append(encoded_header(header));
     return *this;
 }
 

@@ -6,6 +6,7 @@
 #include <mqlens/firemq/header.hpp>
 
 #include <array>
+#include <limits>
 
 namespace mqlens::firemq {
 
@@ -67,5 +68,29 @@ struct RawFrame {
 
 /// Splits a frame that has no length prefix, as on WebSocket.
 RawFrame split_body(Bytes body) noexcept;
+
+/// A whole frame. It borrows the bytes that it was decoded from.
+struct Frame {
+    Op op{};
+    Header header;
+    Bytes payload;
+};
+
+/// A frame, an error, or neither, when more bytes are needed.
+struct Decoded {
+    std::optional<Frame> frame;
+    /// What follows the frame; without one, all the bytes.
+    Bytes rest;
+    Error error;
+
+    [[nodiscard]] bool needs_more() const noexcept { return !frame && !error; }
+};
+
+/// Takes one frame off the front of a stream that carries length prefixes. A prefix over `max_frame` is an
+/// error as soon as its four bytes are there. An unknown op is not an error.
+Decoded decode(Bytes stream, std::uint32_t max_frame = std::numeric_limits<std::uint32_t>::max(),
+               const HeaderLimits& limits = {});
+/// Decodes a frame that has no length prefix, as on WebSocket. It never needs more.
+Decoded decode_body(Bytes body, const HeaderLimits& limits = {});
 
 } // namespace mqlens::firemq

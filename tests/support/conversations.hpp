@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+//
+// One lawful connection of each protocol, for the stream tests and as seeds for the fuzzers.
+#pragma once
+
+#include <mqlens/bytes.hpp>
+
+namespace mqlens::test {
+
+/// A protocol header, a magic or a frame.
+struct Utterance {
+    bool from_client = true;
+    Buffer bytes;
+};
+
+using Conversation = std::vector<Utterance>;
+
+/// SASL, then all nine performatives, an empty frame and a message in two transfers.
+Conversation amqp_conversation();
+/// The magic, then publishing, consuming, a failed request and a close.
+Conversation firemq_conversation();
+
+/// All that one side sends.
+Buffer stream_of(const Conversation& conversation, bool from_client);
+/// An AMQP message that has every kind of section around a data body.
+Buffer full_message();
+
+} // namespace mqlens::test

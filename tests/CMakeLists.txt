@@ -1,3 +1,9 @@
+option(MQLENS_BUILD_BENCHMARKS "With the tests, build the codec's benchmark" OFF)
+
+if(MQLENS_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
+
 find_package(Catch2 REQUIRED)
 
 # Optimising the tests themselves would cost more time than it saves.

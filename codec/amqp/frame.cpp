@@ -29,15 +29,14 @@ Error read_body(Bytes bytes, Frame& frame) noexcept {
     const std::uint32_t body = frame.data_offset * 4U;
     frame.extended_header = bytes.first(std::min<std::size_t>(body, bytes.size())).subspan(frame_header_size);
     Reader reader(bytes, body);
-    Value value;
-    if (!reader.next_or_remnant(value)) {
+    if (!reader.next_or_remnant(frame.performative)) {
+        frame.performative = {};
         return reader.error();
     }
-    frame.performative = value;
-    frame.descriptor = performative_of(value, frame.type);
-    if (!frame.descriptor) {
+    if (!opens_frame(frame.performative, frame.type)) {
         return {Errc::bad_performative, body};
     }
+    frame.descriptor = descriptor_of(frame.performative).value_or(Descriptor{});
     frame.payload = bytes.subspan(reader.offset());
     return reader.error();
 }
@@ -51,7 +50,7 @@ std::optional<ProtocolHeader> read_protocol_header(Bytes bytes) noexcept {
     return ProtocolHeader{ProtocolId{bytes[4]}, {bytes[5], bytes[6], bytes[7]}};
 }
 
-Frame read_frame(Bytes bytes) noexcept {
+[[gnu::flatten]] Frame read_frame(Bytes bytes) noexcept {
     Frame frame;
     frame.error = read_header(bytes, frame);
     if (!frame.error) {

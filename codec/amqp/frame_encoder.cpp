@@ -15,7 +15,7 @@ Error check_performative(FrameType type, Bytes encoded, const FrameLimits& limit
     if (!reader.next(value) && reader.error()) {
         return reader.error();
     }
-    if (!performative_of(value, type)) {
+    if (!opens_frame(value, type)) {
         return {Errc::bad_performative, 0};
     }
     if (reader.offset() != encoded.size()) {

@@ -23,6 +23,13 @@ const Row* find_row(const std::array<Row, Size>& rows, Key Row::*column, const K
     return row == rows.end() ? nullptr : row;
 }
 
+const Definition* find_by_symbol(const Value& descriptor) noexcept {
+    if (descriptor.type() != Type::symbol || descriptor.is_described()) {
+        return nullptr;
+    }
+    return find_row(definitions, &Definition::symbol, as_text(descriptor.content()));
+}
+
 } // namespace
 
 const Definition* find(Descriptor code) noexcept {
@@ -33,17 +40,8 @@ const Definition* find(Descriptor code) noexcept {
 }
 
 const Definition* find(const Value& value) noexcept {
-    const Value descriptor = value.descriptor();
-    if (descriptor.is_described()) {
-        return nullptr;
-    }
-    if (descriptor.type() == Type::uint64) {
-        return find(Descriptor{descriptor.as_unsigned().value_or(0)});
-    }
-    if (descriptor.type() == Type::symbol) {
-        return find_row(definitions, &Definition::symbol, as_text(descriptor.content()));
-    }
-    return nullptr;
+    const auto code = descriptor_of(value);
+    return code ? find(*code) : find_by_symbol(value.descriptor());
 }
 
 const KnownKey* find_key(std::string_view key) noexcept {
@@ -114,12 +112,13 @@ std::string_view holds_name(Holds holds) noexcept {
 
 } // namespace schema
 
-std::optional<Descriptor> descriptor_of(const Value& value) noexcept {
-    const Value descriptor = value.descriptor();
+std::optional<Descriptor> detail::read_descriptor(Bytes bytes) noexcept {
+    Value descriptor;
+    Reader(bytes).next(descriptor);
     if (descriptor.type() == Type::uint64 && !descriptor.is_described()) {
         return Descriptor{descriptor.as_unsigned().value_or(0)};
     }
-    const schema::Definition* definition = schema::find(value);
+    const schema::Definition* definition = schema::find_by_symbol(descriptor);
     return definition != nullptr && definition->code != schema::no_code ? std::optional(definition->code)
                                                                         : std::nullopt;
 }

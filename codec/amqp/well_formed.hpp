@@ -5,11 +5,11 @@
 
 namespace mqlens::amqp {
 
-/// The descriptor of a value that may open the body of a frame of this type.
-inline std::optional<Descriptor> performative_of(const Value& value, FrameType type) noexcept {
-    const auto descriptor = descriptor_of(value);
-    const auto belongs = type == FrameType::sasl ? is_sasl_body : is_performative;
-    return descriptor && belongs(*descriptor) && value.type() == Type::list ? descriptor : std::nullopt;
+/// Whether a value may open the body of a frame of this type.
+inline bool opens_frame(const Value& value, FrameType type) noexcept {
+    const Descriptor code = descriptor_of(value).value_or(Descriptor{});
+    return value.type() == Type::list &&
+           (type == FrameType::sasl ? is_sasl_body(code) : is_performative(code));
 }
 
 /// The first fault at any depth of a performative, in its encoding or against the limits.

@@ -84,8 +84,9 @@ void Writer::grow(std::size_t size) {
     storage_.resize(std::max({size, 2 * storage_.size(), smallest}));
 }
 
-void Writer::put_long_head(std::uint8_t short_code, std::size_t size) {
-    put(detail::code::widened(short_code), wire_length(size));
+Writer& Writer::put_long(std::uint8_t short_code, Bytes content) {
+    put(detail::code::widened(short_code), wire_length(content.size())).append(content);
+    return *this;
 }
 
 void Writer::widen_head(std::size_t start, std::uint8_t short_code) {

@@ -36,7 +36,9 @@ constexpr auto head_sizes = [] {
 class Indexer : public msgpack::null_visitor {
 public:
     Indexer(std::vector<Token>& tokens, Bytes bytes, std::uint32_t offset, const HeaderLimits& limits)
-        : tokens_(tokens), base_(bytes.data()), at_(offset), limits_(limits) {}
+        : tokens_(tokens), base_(bytes.data()), at_(offset), limits_(limits) {
+        use_room_from(0);
+    }
 
     bool visit_nil() { return add(Type::nil); }
     bool visit_boolean(bool truth) { return add(Type::boolean, truth ? 1 : 0); }
@@ -71,13 +73,32 @@ public:
 
 private:
     bool add(Type type, std::uint64_t bits = 0, std::uint32_t content_size = 0, bool negative = false) {
-        if (values_ == limits_.max_values) {
+        if (next_ == room_end_ && !make_room()) [[unlikely]] {
             return fail(Errc::too_many_values);
         }
-        ++values_;
-        const std::uint8_t head_size = head_sizes[base_[at_]];
-        tokens_.push_back({base_ + at_, bits, at_, head_size + content_size, 0, head_size, type, negative});
-        at_ += head_size + content_size;
+        const std::uint32_t offset = at_;
+        const std::uint8_t* start = base_ + offset;
+        const std::uint8_t head_size = head_sizes[*start];
+        const std::uint32_t size = head_size + content_size;
+        at_ = offset + size;
+        *next_++ = {start, bits, offset, size, 0, head_size, type, negative};
+        return true;
+    }
+
+    [[nodiscard]] std::uint32_t values() const { return static_cast<std::uint32_t>(next_ - tokens_.data()); }
+
+    void use_room_from(std::size_t used) {
+        next_ = tokens_.data() + used;
+        room_end_ = tokens_.data() + std::min<std::size_t>(tokens_.size(), limits_.max_values);
+    }
+
+    [[gnu::noinline]] bool make_room() {
+        const std::size_t used = values();
+        if (used == limits_.max_values) {
+            return false;
+        }
+        tokens_.resize(2 * used);
+        use_room_from(used);
         return true;
     }
 
@@ -89,7 +110,7 @@ private:
         if (!add(type, count)) {
             return false;
         }
-        tokens_.back().descendants = std::exchange(innermost_, values_ - 1);
+        next_[-1].descendants = std::exchange(innermost_, values() - 1);
         ++depth_;
         return true;
     }
@@ -97,7 +118,7 @@ private:
     bool close() {
         Token& container = tokens_[innermost_];
         container.size = at_ - container.offset;
-        innermost_ = std::exchange(container.descendants, values_ - 1 - innermost_);
+        innermost_ = std::exchange(container.descendants, values() - 1 - innermost_);
         --depth_;
         return true;
     }
@@ -111,7 +132,8 @@ private:
     const std::uint8_t* base_;
     std::uint32_t at_;
     HeaderLimits limits_;
-    std::uint32_t values_ = 0;
+    Token* next_ = nullptr;
+    Token* room_end_ = nullptr;
     std::uint32_t innermost_ = 0;
     unsigned depth_ = 0;
     Error error_;
@@ -156,21 +178,27 @@ std::optional<Value> Value::find(std::string_view key) const noexcept {
     return found;
 }
 
-Error Header::parse(Bytes bytes, std::size_t offset, const HeaderLimits& limits) {
-    tokens_.clear();
+[[gnu::flatten]] Error Header::parse(Bytes bytes, std::size_t offset, const HeaderLimits& limits) {
+    // Tokens are overwritten rather than cleared: the root says how many of them count.
+    constexpr std::size_t usual_values = 32;
+    if (tokens_.empty()) {
+        tokens_ = std::vector<Token>(usual_values);
+    }
+    tokens_.front() = {};
     if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) {
         return {Errc::frame_too_large, 0};
     }
     const auto start = static_cast<std::uint32_t>(std::min(offset, bytes.size()));
     if (start == bytes.size()) {
-        tokens_.push_back({.offset = start, .type = Type::map});
+        tokens_.front() = {.offset = start, .type = Type::map};
         return {};
     }
     Indexer indexer(tokens_, bytes, start, limits);
     const std::string_view encoded = as_text(bytes.subspan(start));
     msgpack::parse(encoded.data(), encoded.size(), indexer);
     const Error error = indexer.finish(bytes.size());
-    return tokens_.empty() || root().type() == Type::map ? error : Error{Errc::header_not_a_map, start};
+    return root().encoded().empty() || root().type() == Type::map ? error
+                                                                  : Error{Errc::header_not_a_map, start};
 }
 
 } // namespace mqlens::firemq

@@ -3,6 +3,7 @@
 #include "hex.hpp"
 #include "printing.hpp"
 #include "sample.hpp"
+#include "trace.hpp"
 
 #include <mqlens/amqp/writer.hpp>
 
@@ -127,6 +128,21 @@ TEST_CASE("random values read back as they were written", "[property]") {
         Random random(seed);
         const Sample sample = random_sample(random);
         REQUIRE(read_all(encode(sample)) == std::vector{sample});
+    }
+}
+
+TEST_CASE("for_each gives what next gives, from whole, cut and damaged bytes", "[property]") {
+    for (unsigned seed = 0; seed < 3'000; ++seed) {
+        Random random(seed);
+        Buffer bytes = join({encode(random_sample(random, 2)), encode(random_sample(random, 1))});
+        if (random.one_in(3)) {
+            bytes = join({Bytes(bytes).first(random.below(bytes.size()))});
+        } else if (random.one_in(2)) {
+            const std::size_t at = random.below(bytes.size());
+            bytes[at] = static_cast<std::uint8_t>(random.below(256));
+        }
+        CAPTURE(seed);
+        REQUIRE(trace_for_each(bytes) == trace_next(bytes));
     }
 }
 

@@ -49,8 +49,22 @@ enum class Descriptor : std::uint64_t {
     footer,
 };
 
+namespace detail {
+/// The code of the descriptor that `bytes` starts with.
+std::optional<Descriptor> read_descriptor(Bytes bytes) noexcept;
+} // namespace detail
+
 /// The code of a value's descriptor, whether sent as a smallulong, a ulong or a known symbol.
-std::optional<Descriptor> descriptor_of(const Value& value) noexcept;
+inline std::optional<Descriptor> descriptor_of(const Value& value) noexcept {
+    if (!value.described_) {
+        return std::nullopt;
+    }
+    const std::uint8_t* descriptor = value.base_ + value.constructor_ + 1;
+    if (descriptor[0] == detail::smallulong_code) {
+        return Descriptor{descriptor[1]};
+    }
+    return detail::read_descriptor({descriptor, value.base_ + value.end_});
+}
 
 /// The type's name, such as "sasl-init"; empty for an unknown code.
 std::string_view descriptor_name(Descriptor descriptor) noexcept;

@@ -51,6 +51,7 @@ enum class Type : std::uint8_t {
 std::string_view type_name(Type type) noexcept;
 
 class Reader;
+enum class Descriptor : std::uint64_t;
 
 /// One encoded value: a view, cheap to copy. The default is null.
 ///
@@ -101,6 +102,7 @@ public:
 
 private:
     friend class Reader;
+    friend std::optional<Descriptor> descriptor_of(const Value& value) noexcept;
 
     [[nodiscard]] std::uint64_t bits() const noexcept;
 
@@ -132,6 +134,10 @@ public:
     /// As next(), but a binary, text or compound that runs past the end is still returned, with the bytes
     /// that are there, and error() is set at the same time.
     bool next_or_remnant(Value& value) noexcept;
+    /// Calls `visit` with each value that next() would give, and returns error(). It is over twice as fast,
+    /// because `visit` is compiled in once for each common format code: keep that function small.
+    template <std::invocable<const Value&> Visit>
+    Error for_each(Visit visit);
 
     [[nodiscard]] Error error() const noexcept { return error_; }
     /// Where the next value starts.
@@ -141,6 +147,8 @@ private:
     friend class Value;
     static constexpr std::uint32_t largest = std::numeric_limits<std::uint32_t>::max();
     enum class Source : std::uint8_t { sequence, compound, array };
+    template <typename Visit>
+    class Run;
 
     explicit Reader(const Value& compound) noexcept;
     void enter_array() noexcept;
@@ -162,3 +170,5 @@ private:
 } // namespace mqlens::amqp
 
 #include <mqlens/amqp/value.ipp>
+
+#include <mqlens/amqp/for_each.ipp>

@@ -93,7 +93,7 @@ private:
     template <std::unsigned_integral Bits>
     Writer& put(std::uint8_t code, Bits bits);
     Writer& put_sized(std::uint8_t short_code, Bytes content);
-    void put_long_head(std::uint8_t short_code, std::size_t size);
+    Writer& put_long(std::uint8_t short_code, Bytes content);
 
     template <typename Write>
     Scope enclose(std::size_t head_size, Write& write);

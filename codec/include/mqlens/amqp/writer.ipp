@@ -58,12 +58,14 @@ Writer& Writer::put(std::uint8_t code, Bits bits) {
 }
 
 inline Writer& Writer::put_sized(std::uint8_t short_code, Bytes content) {
-    if (content.size() <= detail::largest_short_size) {
-        put(short_code, static_cast<std::uint8_t>(content.size()));
-    } else {
-        put_long_head(short_code, content.size());
+    if (content.size() > detail::largest_short_size) {
+        return put_long(short_code, content);
     }
-    append(content);
+    ++count_;
+    std::uint8_t* at = extend(2 + content.size());
+    at[0] = short_code;
+    at[1] = static_cast<std::uint8_t>(content.size());
+    std::copy(content.begin(), content.end(), at + 2);
     return *this;
 }
 
@@ -180,7 +182,15 @@ Writer& Writer::descriptor(Write write_value) {
 }
 
 inline Writer& Writer::descriptor(Descriptor code) {
-    return descriptor([&] { uint64(static_cast<std::uint64_t>(code)); });
+    const auto number = static_cast<std::uint64_t>(code);
+    if (number == 0 || !std::in_range<std::uint8_t>(number)) {
+        return descriptor([&] { uint64(number); });
+    }
+    std::uint8_t* at = extend(3);
+    at[0] = detail::described_code;
+    at[1] = detail::code::smallulong;
+    at[2] = static_cast<std::uint8_t>(number);
+    return *this;
 }
 
 inline Writer& Writer::descriptor(std::string_view symbol) {

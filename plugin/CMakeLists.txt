@@ -1,0 +1,59 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(WIRESHARK REQUIRED IMPORTED_TARGET wireshark>=4.0)
+find_package(ZLIB REQUIRED)
+
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" series "${WIRESHARK_VERSION}")
+set(MQLENS_WIRESHARK_VERSION "${WIRESHARK_VERSION}" CACHE INTERNAL "The Wireshark that the plugin is built for")
+set(MQLENS_WIRESHARK_SERIES "${series}" CACHE INTERNAL "Its major.minor, which is all that a plugin fits")
+
+add_library(mqlens MODULE
+    plugin.cpp
+    dissector.cpp
+    amqp/dissector.cpp
+    amqp/fields.cpp
+    amqp/frame_tree.cpp
+    amqp/headline.cpp
+    amqp/value_tree.cpp
+    display/bodies.cpp
+    display/body_rules.cpp
+    display/conversation.cpp
+    display/findings.cpp
+    display/inflate.cpp
+    display/info.cpp
+    display/values.cpp
+    epan/calls.cpp
+    epan/fields.cpp
+    epan/ports.cpp
+    epan/tcp.cpp
+    epan/text.cpp
+    epan/tree.cpp
+    firemq/dissector.cpp
+    firemq/headline.cpp
+    firemq/tree.cpp
+    taps/export.cpp
+    taps/link_filter.cpp
+    taps/report.cpp
+    taps/report_json.cpp
+    taps/report_text.cpp
+    taps/statistics.cpp
+    transport/call.cpp
+    transport/capture.cpp
+    transport/claim.cpp
+    transport/connection.cpp
+    transport/hooks.cpp
+    transport/records.cpp
+    transport/sniff.cpp
+    transport/stream.cpp
+    transport/tunnel.cpp)
+set_target_properties(mqlens PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_compile_definitions(mqlens PRIVATE MQLENS_VERSION="${PROJECT_VERSION}")
+target_include_directories(mqlens PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(mqlens PRIVATE mqlens_analysis PkgConfig::WIRESHARK ZLIB::ZLIB)
+
+# The layout that WIRESHARK_PLUGIN_DIR expects, so that the build can be tried without installing it.
+set(loadable_dir "${PROJECT_BINARY_DIR}/plugins/${series}/epan")
+add_custom_command(TARGET mqlens POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${loadable_dir}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "$<TARGET_FILE:mqlens>" "${loadable_dir}")
+
+include(install/install.cmake)

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include "core/syntax.hpp"
+
+namespace mqlens {
+
+/// WebSocket's framing, for finding a boundary again after a loss. Two bytes of header are too few to go by,
+/// so a frame is recognised only by the protocol that it carries.
+class WebSocketSyntax final : public Syntax {
+public:
+    /// Judges the start of a message of `size` bytes.
+    using Carries = Match (*)(Bytes start, std::uint64_t size);
+
+    explicit WebSocketSyntax(Carries carries) : carries_(carries) {}
+
+    [[nodiscard]] std::size_t head_size() const override { return 2; }
+    [[nodiscard]] std::size_t uncounted_size() const override { return 0; }
+    [[nodiscard]] Extent measure(Bytes bytes) const override;
+    [[nodiscard]] Match opens(Bytes bytes) const override;
+    [[nodiscard]] Match recognise(Bytes bytes) const override;
+    [[nodiscard]] std::size_t skip_noise(Bytes bytes) const override;
+    [[nodiscard]] bool may_follow(Bytes previous, Bytes next) const override;
+
+    [[nodiscard]] Match carries(Bytes start, std::uint64_t size) const { return carries_(start, size); }
+
+private:
+    Carries carries_;
+};
+
+} // namespace mqlens

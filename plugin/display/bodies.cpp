@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/display/bodies.hpp"
+
+#include "plugin/display/body_rules.hpp"
+#include "plugin/display/inflate.hpp"
+#include "plugin/epan/calls.hpp"
+
+#include <cstring>
+#include <map>
+#include <utility>
+
+namespace mqlens::plugin {
+namespace {
+
+using epan::Node;
+
+struct Choice {
+    dissector_handle_t handle = nullptr;
+    const char* media_type = nullptr;
+    const char* parameters = nullptr;
+    bool is_by_media_type = false;
+};
+
+struct Dissectors {
+    dissector_table_t by_address = nullptr;
+    dissector_table_t by_media_type = nullptr;
+    dissector_handle_t text = nullptr;
+    /// The protocols that keep no state and call no other, and so may be skipped unseen.
+    epan::Field json_protocol = nullptr;
+    epan::Field text_protocol = nullptr;
+    epan::Field protocols_in_frame = nullptr;
+};
+
+Dissectors dissectors;
+
+/// By interned content type and address.
+std::map<std::pair<const std::string*, const std::string*>, dissector_handle_t> choices;
+
+Choice choose_by_media_type(wmem_allocator_t* pool, std::string_view content_type) {
+    char* type = wmem_strndup(pool, content_type.data(), content_type.size());
+    char* parameters = std::strchr(type, ';');
+    if (parameters != nullptr) {
+        *parameters++ = '\0';
+        g_strstrip(parameters);
+    }
+    ascii_strdown_inplace(g_strstrip(type));
+    dissector_handle_t handle = dissector_get_string_handle(dissectors.by_media_type, type);
+    // A structured suffix names the syntax: application/cloudevents+json is JSON.
+    if (const char* suffix = std::strrchr(type, '+'); handle == nullptr && suffix != nullptr) {
+        handle = dissector_get_string_handle(dissectors.by_media_type,
+                                             wmem_strconcat(pool, "application/", suffix + 1, nullptr));
+    }
+    return {handle, epan::printable(pool, type),
+            parameters != nullptr ? epan::valid_text(pool, parameters) : nullptr, true};
+}
+
+Choice choose(wmem_allocator_t* pool, std::string_view content_type, const std::string* address) {
+    if (address != nullptr) {
+        if (dissector_handle_t handle =
+                dissector_get_string_handle(dissectors.by_address, address->c_str())) {
+            return {handle, epan::printable(pool, *address)};
+        }
+    }
+    if (!content_type.empty() && content_type != "application/octet-stream") {
+        return choose_by_media_type(pool, content_type);
+    }
+    const char* rule = body_rule_for(address != nullptr ? *address : std::string());
+    if (rule == nullptr) {
+        return {};
+    }
+    return std::strchr(rule, '/') != nullptr ? choose_by_media_type(pool, rule)
+                                             : Choice{find_dissector(rule)};
+}
+
+bool is_needed(dissector_handle_t handle, Node node) {
+    const int protocol =
+        handle != nullptr ? dissector_handle_get_protocol_index(handle) : dissectors.text_protocol->id;
+    const bool is_json = protocol == dissectors.json_protocol->id;
+    if (!is_json && protocol != dissectors.text_protocol->id) {
+        return true;
+    }
+    // JSON hands what it cannot parse to the text dissector.
+    return (is_json && node.wants(dissectors.json_protocol)) || node.wants(dissectors.text_protocol) ||
+           node.wants(dissectors.protocols_in_frame);
+}
+
+bool is_text(tvbuff_t* tvb) {
+    const auto size = static_cast<int>(tvb_captured_length(tvb));
+    const std::string_view text = as_text({tvb_get_ptr(tvb, 0, size), static_cast<std::size_t>(size)});
+    const auto is_control = [](char letter) { return g_ascii_iscntrl(letter) && !g_ascii_isspace(letter); };
+    return std::none_of(text.begin(), text.end(), is_control) &&
+           g_utf8_validate(text.data(), size, nullptr) != 0;
+}
+
+// The columns are ours: a body's dissector would append to them once for each message.
+bool call(const Choice& choice, tvbuff_t* tvb, Node node) {
+    packet_info* pinfo = node.pinfo();
+    const bool was_writable = col_get_writable(pinfo->cinfo, -1);
+    const char* const match = std::exchange(pinfo->match_string, choice.media_type);
+    col_set_writable(pinfo->cinfo, -1, false);
+    // Only a dissector that was found by media type expects to be told of it.
+    auto media = epan::media_info(choice.parameters);
+    const int taken = epan::call_contained(choice.handle, tvb, pinfo, proto_tree_get_root(node.tree()),
+                                           choice.is_by_media_type ? &media : nullptr);
+    col_set_writable(pinfo->cinfo, -1, was_writable);
+    pinfo->match_string = match;
+    return taken != 0;
+}
+
+} // namespace
+
+void Bodies::register_table(int protocol) {
+    constexpr int case_sensitive = 0;
+    dissectors.by_address =
+        register_dissector_table("mqlens.address", "Message address", protocol, FT_STRING, case_sensitive);
+}
+
+void Bodies::find_dissectors() {
+    dissectors.by_media_type = find_dissector_table("media_type");
+    dissectors.text = find_dissector("data-text-lines");
+    dissectors.json_protocol = proto_registrar_get_byname("json");
+    dissectors.text_protocol = proto_registrar_get_byname("data-text-lines");
+    dissectors.protocols_in_frame = proto_registrar_get_byname("frame.protocols");
+}
+
+void Bodies::forget_choices() {
+    choices.clear();
+}
+
+void Bodies::register_in(epan::Registry& registry, const FindingFields& findings) {
+    findings_ = &findings;
+    body = registry.add("body", "Body", FT_BYTES, "The body as sent");
+    inflated_size_ = registry.add("body.inflated_size", "Inflated size", FT_UINT32,
+                                  "The body's bytes after gzip or deflate is undone");
+    not_inflated_ =
+        registry.add_expert("body.not_inflated", PI_UNDECODED, PI_NOTE, "The body does not inflate");
+}
+
+bool Bodies::matters(const analysis::Delivery& delivery, Node node) {
+    if (node.is_visible() || delivery.is_batch) {
+        return true;
+    }
+    const auto [at, is_new] = choices.try_emplace({delivery.content_type, delivery.address});
+    if (is_new) {
+        const std::string_view content_type =
+            delivery.content_type != nullptr ? std::string_view(*delivery.content_type) : "";
+        at->second = choose(node.pool(), content_type, delivery.address).handle;
+    }
+    return is_needed(at->second, node) || (delivery.is_compressed && node.tree() != nullptr);
+}
+
+tvbuff_t* Bodies::inflate(Bytes compressed, Node node, Budget& budget) const {
+    const Inflated inflated = inflate_body(node.pool(), compressed, budget.inflated_bytes);
+    budget.inflated_bytes -=
+        static_cast<std::uint32_t>(std::min<std::size_t>(inflated.bytes.size(), budget.inflated_bytes));
+    switch (inflated.result) {
+    case Inflated::Result::whole:
+        node.derive(inflated_size_, std::uint64_t{inflated.bytes.size()});
+        return inflated.bytes.empty()
+                   ? nullptr
+                   : epan::add_source(node.pinfo(), node.tvb(), inflated.bytes, "Inflated body");
+    case Inflated::Result::over_limit:
+        findings_->show_limit(
+            node,
+            wmem_strdup_printf(
+                node.pool(),
+                "The body is not decoded: one packet's bodies inflate to at most %u bytes (a fixed limit)",
+                Budget::max_inflated_bytes));
+        return nullptr;
+    default:
+        node.add_expert(not_inflated_, {}, "The body does not inflate, although its content encoding says so")
+            .generated();
+        return nullptr;
+    }
+}
+
+void Bodies::dissect(const Body& body, Node node, Budget& budget) const {
+    const Choice choice = choose(node.pool(), body.content_type, body.address);
+    const bool is_compressed = can_inflate(body.content_encoding);
+    const bool is_wanted = choice.handle != nullptr ? is_needed(choice.handle, node)
+                                                    : !body.is_shown_as_text && is_needed(nullptr, node);
+    if (body.bytes.empty() || !(is_wanted || (is_compressed && node.tree() != nullptr))) {
+        return;
+    }
+    if (budget.bodies == 0) {
+        if (!std::exchange(budget.told_of_bodies, true)) {
+            findings_->show_limit(
+                node, wmem_strdup_printf(node.pool(),
+                                         "Only the first %u bodies of a packet are decoded (a fixed limit)",
+                                         Budget::max_bodies));
+        }
+        return;
+    }
+    --budget.bodies;
+    tvbuff_t* tvb = nullptr;
+    if (is_compressed) {
+        tvb = inflate(body.bytes, node, budget);
+    } else if (body.span) {
+        tvb = tvb_new_subset_length(node.tvb(), static_cast<int>(body.span->offset),
+                                    static_cast<int>(body.span->size));
+    } else {
+        tvb = epan::add_source(node.pinfo(), node.tvb(), body.bytes, "Joined body");
+    }
+    if (tvb == nullptr || !is_wanted) {
+        return;
+    }
+    if ((choice.handle == nullptr || !call(choice, tvb, node)) && !body.is_shown_as_text && is_text(tvb)) {
+        call({dissectors.text}, tvb, node);
+    }
+}
+
+} // namespace mqlens::plugin

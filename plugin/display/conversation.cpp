@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/display/conversation.hpp"
+
+namespace mqlens::plugin {
+namespace {
+
+using analysis::Delivery;
+using analysis::Facts;
+using epan::Node;
+
+Scalar packet_of(const Facts& facts) {
+    return std::uint64_t{facts.packet};
+}
+
+Scalar duration(analysis::Time time) {
+    const nstime_t parts = epan::to_nstime(time);
+    return Timestamp{parts.secs, parts.nsecs};
+}
+
+std::string_view result_of(const analysis::Transaction& transaction) {
+    if (transaction.discharge == nullptr) {
+        return "open";
+    }
+    if (transaction.discharge->outcome == analysis::Outcome::rejected) {
+        return "failed";
+    }
+    if (transaction.rolls_back) {
+        return "rolled back";
+    }
+    return transaction.discharge->outcome == analysis::Outcome::accepted ? "committed" : "committing";
+}
+
+/// Remembers the first few distinct things, without allocating.
+template <typename T>
+class Distinct {
+public:
+    bool is_new(T thing) {
+        const auto end = seen_.begin() + static_cast<std::ptrdiff_t>(size_);
+        if (size_ == seen_.size() || std::find(seen_.begin(), end, thing) != end) {
+            return false;
+        }
+        seen_[size_++] = thing;
+        return true;
+    }
+
+private:
+    std::array<T, ConversationFields::max_listed> seen_;
+    std::size_t size_ = 0;
+};
+
+} // namespace
+
+void ConversationFields::register_in(epan::Registry& registry, analysis::Protocol protocol) {
+    link_index_ = registry.add("link_index", "Link index", FT_UINT32,
+                               "A number for the link that is unique in the capture");
+    address_ = registry.add("address", "Address", FT_STRING, "Where the messages go or come from");
+    credit_left_ =
+        registry.add("credit_left", "Credit left", FT_UINT32, "The messages that the sender may still send");
+    outcome_ = registry.add("outcome", "Outcome", FT_STRING, "What became of the message");
+    settled_in_ = registry.add_link("settled_in", "Settled in", FT_FRAMENUM_RESPONSE,
+                                    "The frame that settles this message");
+    settles_ = registry.add_link("settles", "Settles", FT_FRAMENUM_ACK, "A message that this frame settles");
+    settled_count_ =
+        registry.add("settled_count", "Messages settled", FT_UINT64, "How many messages this frame settles");
+    settle_time_ = registry.add("settle_time", "Settlement time", FT_RELATIVE_TIME,
+                                "From the message to its settlement");
+    response_in_ = registry.add_link("response_in", "Response in", FT_FRAMENUM_RESPONSE,
+                                     "The frame that answers this one");
+    response_to_ = registry.add_link("response_to", "Response to", FT_FRAMENUM_REQUEST,
+                                     "The frame that this one answers");
+    response_time_ =
+        registry.add("response_time", "Response time", FT_RELATIVE_TIME, "From the request to its answer");
+    rpc_response_in_ = registry.add_link("rpc.response_in", "Reply message in", FT_FRAMENUM_RESPONSE,
+                                         "The message that replies to this one");
+    rpc_response_to_ = registry.add_link("rpc.response_to", "Reply to message in", FT_FRAMENUM_REQUEST,
+                                         "The message that this one replies to");
+    rpc_time_ =
+        registry.add("rpc.time", "Reply time", FT_RELATIVE_TIME, "From the request message to its reply");
+    if (protocol == analysis::Protocol::amqp) {
+        link_ = registry.add("link", "Link", FT_STRING, "The link's name");
+        window_left_ = registry.add("window_left", "Window left", FT_UINT32,
+                                    "The transfers that the session window still allows");
+        declared_in_ =
+            registry.add_link("transaction.declared_in", "Transaction declared in", FT_FRAMENUM_NONE,
+                              "The frame that gave the message's transaction its id");
+        discharged_in_ =
+            registry.add_link("transaction.discharged_in", "Transaction discharged in", FT_FRAMENUM_NONE,
+                              "The frame that commits or rolls back the message's transaction");
+        transaction_result_ = registry.add("transaction.result", "Transaction", FT_STRING,
+                                           "open, committing, committed, rolled back or failed");
+    } else {
+        returned_in_ = registry.add_link("returned_in", "Returned in", FT_FRAMENUM_NONE,
+                                         "The frame that hands this message back");
+        returns_ = registry.add_link("returns", "Returns", FT_FRAMENUM_NONE,
+                                     "The publish that this frame hands back");
+    }
+    settles_subtree_ = epan::Registry::add_subtree();
+}
+
+void ConversationFields::show(const Facts& facts, Node node) const {
+    if (const Delivery* first = facts.settled()) {
+        show_settled(*first, node);
+    } else if (facts.link != nullptr) {
+        show_link(*facts.link, node);
+        if (const std::string* address =
+                facts.delivery != nullptr ? facts.delivery->address : facts.link->address) {
+            node.derive(address_, *address);
+        }
+    }
+    if (facts.credit_left) {
+        node.derive(credit_left_, std::uint64_t{*facts.credit_left});
+    }
+    if (facts.window_left) {
+        node.derive(window_left_, std::uint64_t{*facts.window_left});
+    }
+    if (facts.partner != nullptr) {
+        show_partner(facts, node);
+    }
+    if (const Delivery* delivery = facts.carried(); delivery != nullptr && delivery->sent == &facts) {
+        show_message(*delivery, node);
+    } else if (facts.role == Facts::Role::bounce) {
+        node.derive(returns_, packet_of(*facts.delivery->sent));
+    }
+}
+
+void ConversationFields::show_link(const analysis::Link& link, Node node) const {
+    if (link.name) {
+        node.derive(link_, *link.name);
+    }
+    node.derive(link_index_, std::uint64_t{link.index});
+}
+
+void ConversationFields::show_partner(const Facts& facts, Node node) const {
+    const bool is_request = facts.role == Facts::Role::request;
+    node.derive(is_request ? response_in_ : response_to_, packet_of(*facts.partner));
+    node.derive(response_time_,
+                duration(is_request ? facts.partner->time - facts.time : facts.time - facts.partner->time));
+}
+
+void ConversationFields::show_message(const Delivery& delivery, Node node) const {
+    if (delivery.outcome != analysis::Outcome::none) {
+        node.derive(outcome_, outcome_name(delivery.outcome));
+    }
+    if (delivery.settled_by != nullptr) {
+        node.derive(settled_in_, packet_of(*delivery.settled_by));
+        node.derive(settle_time_, duration(settle_time(delivery)));
+    }
+    if (delivery.details != nullptr) {
+        show_details(*delivery.sent, *delivery.details, node);
+    }
+}
+
+void ConversationFields::show_details(const Facts& facts, const analysis::DeliveryDetails& details,
+                                      Node node) const {
+    if (details.rpc_request != nullptr) {
+        node.derive(rpc_response_to_, packet_of(*details.rpc_request));
+        node.derive(rpc_time_, duration(facts.time - details.rpc_request->time));
+    }
+    if (details.rpc_response != nullptr) {
+        node.derive(rpc_response_in_, packet_of(*details.rpc_response));
+        node.derive(rpc_time_, duration(details.rpc_response->time - facts.time));
+    }
+    if (details.returned_in != nullptr) {
+        node.derive(returned_in_, packet_of(*details.returned_in));
+    }
+    if (const analysis::Transaction* transaction = details.transaction) {
+        node.derive(transaction_result_, result_of(*transaction));
+        if (transaction->declared_in != nullptr) {
+            node.derive(declared_in_, packet_of(*transaction->declared_in));
+        }
+        if (transaction->discharge != nullptr) {
+            node.derive(discharged_in_, packet_of(*transaction->discharge->sent));
+        }
+    }
+}
+
+void ConversationFields::show_settled(const Delivery& first, Node node) const {
+    Distinct<const analysis::Link*> links;
+    Distinct<const std::string*> addresses;
+    Distinct<analysis::Outcome> outcomes;
+    std::uint64_t count = 0;
+    for (const Delivery* delivery = &first; delivery != nullptr; delivery = delivery->next_settled, ++count) {
+        if (links.is_new(delivery->sent->link)) {
+            show_link(*delivery->sent->link, node);
+        }
+        if (delivery->address != nullptr && addresses.is_new(delivery->address)) {
+            node.derive(address_, *delivery->address);
+        }
+        if (delivery->outcome != analysis::Outcome::none && outcomes.is_new(delivery->outcome)) {
+            node.derive(outcome_, outcome_name(delivery->outcome));
+        }
+    }
+    const Node total = node.derive(settled_count_, count);
+    const Node list = count > 1 ? total.branch(settles_subtree_) : node;
+    static_assert(max_listed == 100);
+    if (count > max_listed) {
+        total.annotate("the first 100 are listed");
+    }
+    const Delivery* delivery = &first;
+    for (std::size_t listed = 0; delivery != nullptr && listed < max_listed;
+         delivery = delivery->next_settled, ++listed) {
+        list.derive(settles_, packet_of(*delivery->sent));
+        list.derive(settle_time_, duration(settle_time(*delivery)));
+    }
+}
+
+} // namespace mqlens::plugin

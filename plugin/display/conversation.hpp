@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "analysis/facts.hpp"
+#include "plugin/epan/tree.hpp"
+
+namespace mqlens::plugin {
+
+/// The generated fields that tie a frame to the rest of its conversation.
+class ConversationFields {
+public:
+    /// A frame lists no more of the messages that it settles, nor more of their links and addresses.
+    static constexpr std::size_t max_listed = 100;
+
+    void register_in(epan::Registry& registry, analysis::Protocol protocol);
+    void show(const analysis::Facts& facts, epan::Node node) const;
+
+private:
+    void show_link(const analysis::Link& link, epan::Node node) const;
+    void show_partner(const analysis::Facts& facts, epan::Node node) const;
+    void show_message(const analysis::Delivery& delivery, epan::Node node) const;
+    void show_details(const analysis::Facts& facts, const analysis::DeliveryDetails& details,
+                      epan::Node node) const;
+    void show_settled(const analysis::Delivery& first, epan::Node node) const;
+
+    epan::Field link_ = nullptr;
+    epan::Field link_index_ = nullptr;
+    epan::Field address_ = nullptr;
+    epan::Field credit_left_ = nullptr;
+    epan::Field window_left_ = nullptr;
+    epan::Field outcome_ = nullptr;
+    epan::Field settled_in_ = nullptr;
+    epan::Field settles_ = nullptr;
+    epan::Field settled_count_ = nullptr;
+    epan::Field settle_time_ = nullptr;
+    epan::Field response_in_ = nullptr;
+    epan::Field response_to_ = nullptr;
+    epan::Field response_time_ = nullptr;
+    epan::Field rpc_response_in_ = nullptr;
+    epan::Field rpc_response_to_ = nullptr;
+    epan::Field rpc_time_ = nullptr;
+    epan::Field returned_in_ = nullptr;
+    epan::Field returns_ = nullptr;
+    epan::Field declared_in_ = nullptr;
+    epan::Field discharged_in_ = nullptr;
+    epan::Field transaction_result_ = nullptr;
+    int settles_subtree_ = -1;
+};
+
+} // namespace mqlens::plugin

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/display/findings.hpp"
+
+namespace mqlens::plugin {
+namespace {
+
+using analysis::Kind;
+using analysis::Severity;
+
+int group_of(Kind kind) {
+    switch (kind) {
+    case Kind::malformed: return PI_MALFORMED;
+    case Kind::auth_failed:
+    case Kind::token_expired: return PI_SECURITY;
+    case Kind::over_limit:
+    case Kind::unknown_op:
+    case Kind::truncated: return PI_UNDECODED;
+    case Kind::peer_error:
+    case Kind::peer_closed:
+    case Kind::link_refused:
+    case Kind::request_failed:
+    case Kind::rejected:
+    case Kind::unroutable:
+    case Kind::dead_lettered: return PI_RESPONSE_CODE;
+    default: return info(kind).severity == Severity::error ? PI_PROTOCOL : PI_SEQUENCE;
+    }
+}
+
+int level_of(Severity severity) {
+    if (severity == Severity::error) {
+        return PI_ERROR;
+    }
+    return severity == Severity::warning ? PI_WARN : PI_NOTE;
+}
+
+// A fault may lie just past the last byte, or in bytes that were not captured.
+epan::Span within(tvbuff_t* tvb, analysis::Finding::Place place) {
+    const std::uint32_t size = tvb != nullptr ? tvb_captured_length(tvb) : 0;
+    return place.offset < size ? epan::Span{place.offset, std::min(place.size, size - place.offset)}
+                               : epan::Span{};
+}
+
+} // namespace
+
+void FindingFields::register_in(epan::Registry& registry, analysis::Protocol protocol) {
+    any_ = registry.add("finding", "Finding", FT_STRING, "The name of any finding on this frame");
+    for (const analysis::KindInfo& kind : analysis::kinds) {
+        if (kind.applies_to(protocol)) {
+            experts_[static_cast<std::size_t>(kind.kind)] =
+                registry.add_expert(std::string("finding.").append(kind.name), group_of(kind.kind),
+                                    level_of(kind.severity), kind.summary);
+        }
+    }
+}
+
+void FindingFields::add(epan::Node node, Kind kind, epan::Span span, const char* text) const {
+    const epan::Node item = node.add_expert(experts_[static_cast<std::size_t>(kind)], span, text);
+    if (span.size == 0) {
+        item.generated();
+    }
+    node.derive(any_, info(kind).name).hidden();
+}
+
+void FindingFields::show(const Frame& frame, epan::Node node, tvbuff_t* message, Budget& budget) const {
+    for_each_finding(*frame.facts, frame.conclusion, [&](const analysis::Finding& finding, bool /*is_echo*/) {
+        const std::uint64_t kind = std::uint64_t{1} << static_cast<unsigned>(finding.kind);
+        if (budget.findings == 0 && (budget.kinds_shown & kind) != 0) {
+            return;
+        }
+        budget.findings -= budget.findings > 0 ? 1 : 0;
+        budget.kinds_shown |= kind;
+        const epan::Node place = finding.place.in_message && message != nullptr ? node.over(message) : node;
+        const bool has_bytes = !finding.place.in_message || message != nullptr;
+        add(place, finding.kind, has_bytes ? within(place.tvb(), finding.place) : epan::Span{},
+            epan::printable(node.pool(), finding.sentence()));
+    });
+}
+
+void FindingFields::show_limit(epan::Node node, const char* text) const {
+    add(node, Kind::over_limit, {}, text);
+}
+
+} // namespace mqlens::plugin

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "plugin/display/frame.hpp"
+#include "plugin/epan/tree.hpp"
+
+namespace mqlens::plugin {
+
+/// A protocol's findings, as expert items.
+class FindingFields {
+public:
+    void register_in(epan::Registry& registry, analysis::Protocol protocol);
+
+    /// Shows a frame's findings under its item. `message` has the bytes of the message that it completes.
+    void show(const Frame& frame, epan::Node node, tvbuff_t* message, Budget& budget) const;
+    /// For a limit that only building the tree runs into.
+    void show_limit(epan::Node node, const char* text) const;
+
+private:
+    void add(epan::Node node, analysis::Kind kind, epan::Span span, const char* text) const;
+
+    epan::Field any_ = nullptr;
+    std::array<expert_field*, analysis::kinds.size()> experts_{};
+};
+
+} // namespace mqlens::plugin

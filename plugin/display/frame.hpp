@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "analysis/conclusion.hpp"
+#include "analysis/ledger.hpp"
+#include "core/framer.hpp"
+
+namespace mqlens::plugin {
+
+/// One greeting or frame, with all that is known of it: what the display and the taps work from.
+struct Frame {
+    const analysis::Facts* facts = nullptr;
+    Bytes bytes = {};
+    Piece::Kind kind = Piece::Kind::frame;
+    bool is_cut = false;
+    /// It came as one WebSocket message, without a length prefix.
+    bool is_bare = false;
+    Limits limits;
+    /// Null on a packet's first visit, when the future is unknown.
+    const analysis::Conclusion* conclusion = nullptr;
+};
+
+/// What is left of the work that one packet may cause, however much its bytes declare.
+struct Budget {
+    /// Each takes up to five items, and epan gives up on a tree of a million.
+    static constexpr std::uint32_t max_values = 100'000;
+    /// epan queues 5,000 tap records for a packet, and each finding or body may take one.
+    static constexpr std::uint32_t max_findings = 1'000;
+    static constexpr std::uint32_t max_bodies = 1'000;
+    static constexpr std::uint32_t max_inflated_bytes = 16U << 20U;
+
+    std::uint32_t values = max_values;
+    std::uint32_t findings = max_findings;
+    std::uint32_t bodies = max_bodies;
+    std::uint32_t inflated_bytes = max_inflated_bytes;
+    /// One bit for each kind of finding: the first of each is shown whatever the budget.
+    std::uint64_t kinds_shown = 0;
+    bool told_of_values = false;
+    bool told_of_bodies = false;
+};
+
+} // namespace mqlens::plugin

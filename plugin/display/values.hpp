@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+//
+// Free-form values and maps, which look and filter alike in both protocols.
+#pragma once
+
+#include "plugin/display/findings.hpp"
+
+namespace mqlens::plugin {
+
+/// The entries of one kind of map: `key=value`, with `.key` and `.value` under it.
+struct EntryFields {
+    static EntryFields register_in(epan::Registry& registry, std::string_view name, std::string_view title);
+
+    epan::Field entry = nullptr;
+    epan::Field key = nullptr;
+    epan::Field value = nullptr;
+};
+
+class ValueFields {
+public:
+    void register_in(epan::Registry& registry, const FindingFields& findings);
+
+    /// Takes one value from the packet's budget. The first refusal says so in the tree.
+    bool admit(epan::Node node, Budget& budget) const;
+
+    /// The field for a scalar's own type.
+    [[nodiscard]] epan::Field typed(const Scalar& scalar) const { return by_type_[scalar.index()]; }
+
+    /// Labelled `name (type): text`.
+    void show_scalar(epan::Node node, const char* name, const char* type, const auto& value) const {
+        const Scalar scalar = scalar_of(value);
+        const epan::Node item = node.add(typed(scalar), epan::span_of(value), scalar);
+        if (node.is_visible()) {
+            item.label("%s (%s): %s", name, type,
+                       epan::printable(node.pool(), epan::text_form(node.pool(), value, preview_size)));
+        }
+    }
+
+    /// Labelled `name (type of count)`. Returns the place for its elements.
+    [[nodiscard]] epan::Node show_compound(epan::Node node, const char* name, const char* type,
+                                           epan::Span span, std::uint32_t count) const;
+
+    /// Returns the place for the elements of its value.
+    epan::Node show_entry(epan::Node node, const EntryFields& fields, const auto& key, const auto& value,
+                          const char* type) const {
+        const bool wants_text =
+            node.wants(fields.entry) || node.wants(fields.key) || node.wants(fields.value);
+        const epan::Node shown =
+            wants_text ? add_entry(node, fields, epan::span_of(key), epan::text_form(node.pool(), key),
+                                   epan::span_of(value), epan::text_form(node.pool(), value))
+                             .annotate(type)
+                       : node;
+        if (value.is_compound()) {
+            return wants_text ? shown.branch(subtree) : node;
+        }
+        const Scalar scalar = scalar_of(value);
+        shown.add(typed(scalar), epan::span_of(value), scalar).hidden();
+        return shown;
+    }
+
+    EntryFields entries;
+    EntryFields app_properties;
+    int subtree = -1;
+
+private:
+    /// Returns the item of the value.
+    [[nodiscard]] epan::Node add_entry(epan::Node node, const EntryFields& fields, epan::Span key_span,
+                                       std::string_view key, epan::Span value_span,
+                                       std::string_view value) const;
+
+    const FindingFields* findings_ = nullptr;
+    std::array<epan::Field, std::variant_size_v<Scalar>> by_type_{};
+    epan::Field compound_ = nullptr;
+    int entry_subtree_ = -1;
+};
+
+/// `[7]`, the name of an element.
+const char* index_name(epan::Node node, std::uint32_t index);
+
+} // namespace mqlens::plugin

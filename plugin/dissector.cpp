@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/dissector.hpp"
+
+#include "plugin/display/body_rules.hpp"
+
+namespace mqlens::plugin {
+
+using epan::Node;
+
+void Dissector::register_protocol() {
+    id = proto_register_protocol(identity.name, identity.column, identity.filter_name);
+    protocol_field_ = proto_registrar_get_nth(static_cast<unsigned>(id));
+    subtree_ = epan::Registry::add_subtree();
+    epan::Registry registry(id);
+    module_t* module = prefs_register_protocol(id, nullptr);
+    register_preferences(module);
+    register_own(registry, module);
+    offer_body_rules(module);
+    unreadable_ = registry.add("unreadable", "Unreadable bytes", FT_BYTES, "Bytes of some other protocol");
+    conversation_.register_in(registry, identity.protocol);
+    values.register_in(registry, findings);
+    bodies.register_in(registry, findings);
+    findings.register_in(registry, identity.protocol);
+}
+
+void Dissector::register_preferences(module_t* module) {
+    constexpr std::uint32_t highest_port = 65'535;
+    constexpr unsigned decimal = 10;
+    range_convert_str(wmem_epan_scope(), &preferences.tcp_ports, identity.tcp_ports, highest_port);
+    range_convert_str(wmem_epan_scope(), &preferences.tls_ports, identity.tls_ports, highest_port);
+    prefs_register_range_preference(module, "tcp.port", "TCP ports",
+                                    "The ports of brokers that listen in clear", &preferences.tcp_ports,
+                                    highest_port);
+    prefs_register_range_preference(module, "tls.port", "TLS ports",
+                                    "The ports of brokers that listen with TLS", &preferences.tls_ports,
+                                    highest_port);
+    prefs_register_uint_preference(module, "stall_ms", "Stall threshold (ms)",
+                                   "How long a stall or a wait for an answer must last to be a finding",
+                                   decimal, &preferences.stall_ms);
+    prefs_register_uint_preference(
+        module, "max_frame_size", "Largest frame (bytes)",
+        "A larger length prefix is over the limit, and decoding resumes at the next real frame", decimal,
+        &preferences.max_frame_size);
+    prefs_register_uint_preference(module, "max_depth", "Deepest nesting",
+                                   "Values that nest deeper are over the limit; at most 200", decimal,
+                                   &preferences.max_depth);
+    prefs_register_bool_preference(module, "dissect_bodies", "Decode message bodies",
+                                   "Hand each body to the dissector for its content type",
+                                   &preferences.dissect_bodies);
+}
+
+bool Dissector::is_enabled() const {
+    return proto_is_protocol_enabled(find_protocol_by_id(id));
+}
+
+analysis::Settings Dissector::read_settings() const {
+    // epan counts bytes in an int, and TCP positions compare within 2 GiB.
+    constexpr unsigned largest = 1U << 30U;
+    return {std::chrono::milliseconds(preferences.stall_ms),
+            std::min(preferences.max_frame_size, largest),
+            std::min(preferences.max_message_size, largest),
+            {std::clamp(preferences.max_depth, 1U, Limits::deepest)}};
+}
+
+Headline Dissector::headline(const Frame& frame) const {
+    switch (frame.kind) {
+    case Piece::Kind::frame: return own_headline(frame);
+    case Piece::Kind::foreign: return {"another protocol"};
+    case Piece::Kind::too_large: return {"oversized frame"};
+    default: return {"bad frame header"};
+    }
+}
+
+bool Dissector::body_matters(const analysis::Facts& facts, Node node) const {
+    return facts.role == analysis::Facts::Role::message && Bodies::matters(*facts.delivery, node);
+}
+
+const char* Dissector::label_of(const Frame& frame, InfoColumn& info) const {
+    return info.line_of(headline(frame)).c_str();
+}
+
+void Dissector::show(const Frame& frame, Node root, epan::Span span, InfoColumn& info, Budget& budget) const {
+    const analysis::Facts& facts = *frame.facts;
+    const Node item = root.add_protocol(id, span).branch(subtree_);
+    if (root.is_visible()) {
+        item.label("%s, %s", identity.title, label_of(frame, info));
+    }
+    const bool needs_wire = wants_fields(root) || (preferences.dissect_bodies && body_matters(facts, root));
+    if (!needs_wire && facts.marks == nullptr && frame.conclusion == nullptr) {
+        return;
+    }
+    const Node node = item.over(
+        tvb_new_subset_length(root.tvb(), static_cast<int>(span.offset), static_cast<int>(span.size)));
+    tvbuff_t* message = nullptr;
+    if (frame.kind == Piece::Kind::foreign) {
+        node.add(unreadable_, {0, span.size}, frame.bytes);
+    } else if (needs_wire) {
+        message = show_wire(frame, node, budget);
+    }
+    if (node.wants(protocol_field_)) {
+        conversation_.show(facts, node);
+    }
+    findings.show(frame, node, message, budget);
+}
+
+} // namespace mqlens::plugin

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/epan/calls.hpp"
+
+extern "C" {
+#include <epan/exceptions.h>
+#include <epan/show_exception.h>
+}
+
+namespace mqlens::epan {
+namespace {
+
+constexpr unsigned many_layers = 64;
+
+void drop_last_layer(packet_info* pinfo) {
+    wmem_list_remove_frame(pinfo->layers, wmem_list_tail(pinfo->layers));
+}
+
+int protocol_of(const wmem_list_frame_t* layer) {
+    return layer != nullptr ? GPOINTER_TO_INT(wmem_list_frame_data(layer)) : -1;
+}
+
+} // namespace
+
+void Layers::rewind() const {
+    pinfo_->curr_layer_num = number_;
+    while (count_ >= many_layers && wmem_list_count(pinfo_->layers) > count_) {
+        drop_last_layer(pinfo_);
+    }
+}
+
+void Layers::withdraw(packet_info* pinfo, int protocol) {
+    if (protocol_of(wmem_list_tail(pinfo->layers)) == protocol) {
+        drop_last_layer(pinfo);
+        --pinfo->curr_layer_num;
+    }
+}
+
+int hand_over(dissector_handle_t handle, tvbuff_t* tvb, int offset, packet_info* pinfo, proto_tree* tree,
+              void* data) {
+    // Each call down takes one off this count; give back the one that the call to us took.
+    if (pinfo->can_desegment > 0) {
+        ++pinfo->can_desegment;
+    }
+    const int taken = call_dissector_only(handle, offset == 0 ? tvb : tvb_new_subset_remaining(tvb, offset),
+                                          pinfo, tree, data);
+    if (pinfo->desegment_len != 0) {
+        pinfo->desegment_offset += offset;
+    }
+    return offset > 0 ? static_cast<int>(tvb_captured_length(tvb)) : taken;
+}
+
+int call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
+                   void* data) {
+    const Layers layers(pinfo);
+    const char* const protocol = pinfo->current_proto;
+    const auto can_desegment = pinfo->can_desegment;
+    pinfo->can_desegment = 0;
+    volatile int taken = 1;
+    TRY {
+        taken = call_dissector_only(handle, tvb, pinfo, tree, data);
+    }
+    CATCH_NONFATAL_ERRORS {
+        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+    }
+    CATCH(BoundsError) {
+        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+    }
+    ENDTRY;
+    pinfo->current_proto = protocol;
+    pinfo->can_desegment = can_desegment;
+    pinfo->desegment_offset = 0;
+    pinfo->desegment_len = 0;
+    layers.rewind();
+    return taken;
+}
+
+int layer_after(const packet_info* pinfo, int protocol) {
+    const wmem_list_frame_t* layer = wmem_list_tail(pinfo->layers);
+    while (layer != nullptr && protocol_of(layer) != protocol) {
+        layer = wmem_list_frame_prev(layer);
+    }
+    return layer != nullptr ? protocol_of(wmem_list_frame_next(layer)) : -1;
+}
+
+} // namespace mqlens::epan

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/epan/tcp.hpp"
+
+#include "plugin/epan/text.hpp"
+
+extern "C" {
+#include <epan/dissectors/packet-tcp.h>
+}
+
+namespace mqlens::epan {
+namespace {
+
+using analysis::Side;
+
+// TCP keeps these to itself, but they are the bits of its tcp.completeness field, and of its flows' flags.
+constexpr unsigned completeness_fin = 0x10;
+constexpr unsigned completeness_rst = 0x20;
+constexpr unsigned flow_saw_syn_or_syn_ack = 0x06;
+constexpr std::uint32_t window_never_seen = UINT32_MAX;
+
+const tcp_flow_t& flow_of(const tcp_analysis& tcp, Side side, bool client_is_first) {
+    return (side == Side::client) == client_is_first ? tcp.flow1 : tcp.flow2;
+}
+
+} // namespace
+
+TcpSegment tcp_segment(const void* data) {
+    const auto* info = static_cast<const tcpinfo*>(data);
+    if (info == nullptr) {
+        return {};
+    }
+    return {info->seq, (info->flags & TH_ACK) != 0 ? std::optional(info->lastackseq) : std::nullopt};
+}
+
+TcpState::TcpState(const conversation_t* conversation) {
+    static const int tcp_protocol = proto_get_id_by_filter_name("tcp");
+    tcp_ = static_cast<const tcp_analysis*>(conversation_get_proto_data(conversation, tcp_protocol));
+}
+
+void TcpState::orient(Side sender) {
+    client_is_first_flow_ = tcp_ == nullptr || (tcp_->fwd == &tcp_->flow1) == (sender == Side::client);
+}
+
+std::optional<std::uint32_t> TcpState::stream() const {
+    return tcp_ != nullptr ? std::optional(tcp_->stream) : std::nullopt;
+}
+
+std::optional<std::uint16_t> TcpState::server_port() const {
+    return tcp_ != nullptr && tcp_->server_port != 0 ? std::optional(tcp_->server_port) : std::nullopt;
+}
+
+bool TcpState::saw_syn(Side side) const {
+    return tcp_ != nullptr &&
+           (flow_of(*tcp_, side, client_is_first_flow_).static_flags & flow_saw_syn_or_syn_ack) != 0;
+}
+
+// Positions are relative or absolute, as the user's preference has it.
+bool TcpState::is_first_byte(Side side, std::uint32_t position) const {
+    return saw_syn(side) &&
+           (position == 1 || position == flow_of(*tcp_, side, client_is_first_flow_).base_seq + 1);
+}
+
+std::optional<std::uint32_t> TcpState::sent_up_to(Side side) const {
+    const auto* analysis =
+        tcp_ != nullptr ? flow_of(*tcp_, side, client_is_first_flow_).tcp_analyze_seq_info : nullptr;
+    return analysis != nullptr && analysis->nextseq != 0 ? std::optional(analysis->nextseq) : std::nullopt;
+}
+
+bool TcpState::follows_loss() const {
+    constexpr unsigned previous_segment_not_captured = 0x02;
+    return tcp_ != nullptr && tcp_->ta != nullptr && (tcp_->ta->flags & previous_segment_not_captured) != 0;
+}
+
+bool TcpState::is_two_way() const {
+    return tcp_ != nullptr && tcp_->flow1.window != window_never_seen &&
+           tcp_->flow2.window != window_never_seen;
+}
+
+analysis::Ending::How TcpState::how_ended() const {
+    using enum analysis::Ending::How;
+    const unsigned seen = tcp_ != nullptr ? tcp_->conversation_completeness : 0;
+    if ((seen & completeness_rst) != 0) {
+        return reset;
+    }
+    return (seen & completeness_fin) != 0 ? finished : still_open;
+}
+
+analysis::Time TcpState::last_packet_time() const {
+    return tcp_ != nullptr ? from_nstime(tcp_->ts_prev) : analysis::Time{};
+}
+
+} // namespace mqlens::epan

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "plugin/firemq/headline.hpp"
+
+#include "analysis/firemq/tracker.hpp"
+#include "analysis/words.hpp"
+
+namespace mqlens::plugin {
+namespace {
+
+using analysis::clipped;
+using analysis::Facts;
+using analysis::words;
+using firemq::Command;
+using firemq::Op;
+
+std::string reason_remark(const Command& command) {
+    return ": " + analysis::reason(analysis::code_text(command.number("code")), command.text("msg"));
+}
+
+std::string setting(std::string_view name, const firemq::Value& value) {
+    if (const auto number = value.as_unsigned()) {
+        return words(" ", name, "=", *number);
+    }
+    return value.content().empty() ? "" : words(" ", name, "=", clipped(as_text(value.content())));
+}
+
+// A cumulative confirm or ack names only its end; the facts know where it starts.
+void number_settled(Headline& headline, const Facts& facts, std::string_view prefix, std::uint64_t last) {
+    const analysis::Delivery* first = facts.settled();
+    headline.address = nullptr;
+    headline.id_prefix = prefix;
+    headline.ids = {first != nullptr ? first->id.value_or(last) : last, last};
+}
+
+void describe_settlement(Headline& headline, const Facts& facts, const Command& command) {
+    if (command.op() == Op::confirm) {
+        const bool is_nack = command.flag("nack");
+        number_settled(headline, facts, "seq=", is_nack ? command.number("seq") : command.number("upto"));
+        headline.remark = is_nack ? " nacked" + reason_remark(command) : "";
+    } else {
+        number_settled(headline, facts, "tag=", command.number("tag"));
+        headline.remark =
+            words(command.flag("multiple") ? " multiple" : "", command.flag("requeue") ? " requeue" : "");
+    }
+}
+
+void describe_topology(Headline& headline, const Command& command) {
+    if (command.op() == Op::bind || command.op() == Op::unbind) {
+        const std::string_view queue = command.text("queue");
+        headline.subject = words(clipped(command.text("exchange")), " → ",
+                                 clipped(queue.empty() ? command.text("to_exchange") : queue));
+        headline.remark = setting("key", command["key"]);
+    } else {
+        headline.subject = clipped(command.text("name"));
+        headline.remark = setting("type", command["type"]) + (command.flag("passive") ? " passive" : "");
+    }
+    headline.remark += setting("rid", command["rid"]);
+}
+
+} // namespace
+
+std::string_view firemq_type_name(std::uint16_t type) {
+    if (type >= Facts::no_type) {
+        return type == Facts::greeting ? "magic" : "unreadable frame";
+    }
+    return firemq::op_name(static_cast<Op>(type)).value_or("unknown op");
+}
+
+Headline firemq_message_headline(const Facts& facts) {
+    Headline headline{firemq_type_name(facts.type)};
+    describe_message(headline, facts, facts.side == analysis::Side::client ? "seq=" : "tag=");
+    return headline;
+}
+
+Headline firemq_headline(const Facts& facts, const Command& command) {
+    Headline headline{.verb = firemq_type_name(facts.type),
+                      .address = facts.link != nullptr ? facts.link->address : nullptr};
+    if (command.definition() == nullptr) {
+        headline.subject = facts.type < Facts::no_type ? words(facts.type) : "";
+        return headline;
+    }
+    switch (command.op()) {
+    case Op::hello:
+        headline.remark = setting("user", command["auth.user"]) + setting("vhost", command["vhost"]);
+        break;
+    case Op::welcome:
+        headline.subject =
+            words(clipped(command.text("server.name")), " ", clipped(command.text("server.version")));
+        headline.remark = setting("heartbeat", command["heartbeat"]);
+        break;
+    case Op::ping:
+    case Op::pong: break;
+    case Op::close: headline.remark = command.has("code") ? reason_remark(command) : ""; break;
+    case Op::ok:
+        headline.subject = clipped(command.text("name"));
+        headline.remark = setting("messages", command["messages"]) + (command.flag("empty") ? " empty" : "") +
+                          setting("rid", command["rid"]);
+        break;
+    case Op::error:
+        headline.remark =
+            (command.flag("fatal") ? " fatal" : "") + setting("rid", command["rid"]) + reason_remark(command);
+        break;
+    case Op::flow: headline.subject = command.flag("pause") ? "pause" : "resume"; break;
+    case Op::confirm:
+    case Op::ack:
+    case Op::nack: describe_settlement(headline, facts, command); break;
+    case Op::return_message:
+        headline.address = nullptr;
+        headline.subject = clipped(analysis::publish_address(command));
+        headline.remark = (command.number("seq") != 0 ? setting("seq", command["seq"]) : "") + ": " +
+                          analysis::code_text(command.number("code"));
+        break;
+    case Op::subscribe:
+    case Op::credit:
+    case Op::unsubscribe:
+    case Op::get:
+        headline.remark =
+            (headline.address == nullptr || command.op() == Op::subscribe ? setting("sub", command["sub"])
+                                                                          : "") +
+            (command.op() == Op::credit ? words(" +", command.number("credit"))
+                                        : setting("credit", command["credit"])) +
+            (command.flag("no_ack") ? " no_ack" : "") + setting("rid", command["rid"]);
+        break;
+    case Op::cancelled: headline.remark = reason_remark(command); break;
+    default: describe_topology(headline, command); break;
+    }
+    return headline;
+}
+
+} // namespace mqlens::plugin

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+//
+// The entry points, and the life of a capture.
+#include "plugin/amqp/dissector.hpp"
+#include "plugin/display/body_rules.hpp"
+#include "plugin/epan/calls.hpp"
+#include "plugin/firemq/dissector.hpp"
+#include "plugin/taps/taps.hpp"
+#include "plugin/transport/hooks.hpp"
+#include "plugin/transport/stream.hpp"
+#include "plugin/transport/tunnel.hpp"
+
+namespace mqlens::plugin {
+namespace {
+
+// Wireshark starts over whenever a preference or the set of enabled protocols changes.
+void open_capture() {
+    epan::shielded([] {
+        for (Dissector* dissector : dissectors()) {
+            dissector->settings = dissector->read_settings();
+        }
+        update_ports();
+        Capture::open();
+    });
+}
+
+void close_capture() {
+    epan::shielded([] {
+        save_report_data();
+        Bodies::forget_choices();
+        Capture::close();
+    });
+}
+
+void register_protocols() {
+    register_body_rules();
+    for (Dissector* dissector : dissectors()) {
+        dissector->register_protocol();
+    }
+    Bodies::register_table(dissectors().front()->id);
+    register_handles();
+    register_report_tap();
+    register_report();
+    register_statistics();
+    register_exports();
+    register_link_filters();
+    register_init_routine(open_capture);
+    register_cleanup_routine(close_capture);
+}
+
+void register_handoffs() {
+    for (Dissector* dissector : dissectors()) {
+        dissector->find_foreign_fields();
+    }
+    Bodies::find_dissectors();
+    find_tunnel_dissectors();
+    register_hooks();
+}
+
+} // namespace
+
+std::span<Dissector* const> dissectors() {
+    static const std::array all{&amqp_dissector(), &firemq_dissector()};
+    return all;
+}
+
+} // namespace mqlens::plugin
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+extern const char plugin_version[] = MQLENS_VERSION;
+extern const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
+extern const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
+
+void plugin_register() {
+    static const proto_plugin plugin{mqlens::plugin::register_protocols, mqlens::plugin::register_handoffs};
+    proto_register_plugin(&plugin);
+}
+
+/// Wireshark 4.4 and later list a plugin under the kinds that this names.
+std::uint32_t plugin_describe() {
+    constexpr std::uint32_t dissector = 1;
+    return dissector;
+}
+}
+#pragma GCC visibility pop

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+//
+// Response and settlement times, and counts of frames and messages.
+#include "analysis/words.hpp"
+#include "plugin/epan/calls.hpp"
+#include "plugin/taps/taps.hpp"
+#include "plugin/transport/capture.hpp"
+
+extern "C" {
+#include <epan/srt_table.h>
+#include <epan/stats_tree.h>
+}
+
+namespace mqlens::plugin {
+namespace {
+
+using analysis::Delivery;
+using analysis::Facts;
+using analysis::Outcome;
+
+// The rows of the second table: a message settled without an outcome, one row for each outcome, then replies.
+constexpr int reply_row = static_cast<int>(Outcome::requeued) + 1;
+enum Table : std::uint8_t { responses, messages, table_count };
+
+/// By Facts::type, for each protocol.
+std::array<std::vector<std::uint16_t>, 2> request_rows;
+
+const std::vector<std::uint16_t>& rows_of(const Dissector& dissector) {
+    return request_rows[static_cast<std::size_t>(dissector.identity.protocol)];
+}
+
+void create_time_tables(register_srt* registration, GArray* tables) {
+    const Dissector& dissector = *dissectors()[dissectors()[0]->id == get_srt_proto_id(registration) ? 0 : 1];
+    const auto& requests = rows_of(dissector);
+    const bool is_amqp = dissector.identity.protocol == analysis::Protocol::amqp;
+    srt_stat_table* table =
+        init_srt_table("Responses", "Responses", tables, static_cast<int>(requests.size()), "Request",
+                       is_amqp ? "amqp1.response_time" : "firemq.response_time", nullptr);
+    for (std::size_t row = 0; row < requests.size(); ++row) {
+        init_srt_table_row(table, static_cast<int>(row), dissector.type_name(requests[row]).data());
+    }
+    table = init_srt_table("Settlements and replies", "Messages", tables, reply_row + 1, "Outcome",
+                           is_amqp ? "amqp1.settle_time" : "firemq.settle_time", nullptr);
+    for (int row = 0; row < reply_row; ++row) {
+        init_srt_table_row(table, row, row == 0 ? "settled" : outcome_name(static_cast<Outcome>(row)).data());
+    }
+    init_srt_table_row(table, reply_row, "reply message");
+}
+
+// Each time is counted on the frame that ends it, so one pass is enough.
+tap_packet_status add_times(void* data, packet_info* pinfo, epan_dissect_t*, const void* tapped,
+                            tap_flags_t) {
+    const auto& record = *static_cast<const TapRecord*>(tapped);
+    const auto add = [&](Table table, std::ptrdiff_t row, const Facts& start) {
+        const nstime_t since = epan::to_nstime(std::min(start.time, epan::from_nstime(pinfo->abs_ts)));
+        add_srt_table_data(g_array_index(static_cast<srt_data_t*>(data)->srt_array, srt_stat_table*, table),
+                           static_cast<int>(row), &since, pinfo);
+    };
+    const auto& requests = rows_of(*record.connection->dissector);
+    for (const Frame& frame : record.frames) {
+        const Facts& facts = *frame.facts;
+        if (facts.partner != nullptr && facts.role != Facts::Role::request) {
+            if (const auto row = std::find(requests.begin(), requests.end(), facts.partner->type);
+                row != requests.end()) {
+                add(responses, row - requests.begin(), *facts.partner);
+            }
+        }
+        for (const Delivery* delivery = facts.settled(); delivery != nullptr;
+             delivery = delivery->next_settled) {
+            add(messages, static_cast<int>(delivery->outcome), *delivery->sent);
+        }
+        const auto* details = facts.role == Facts::Role::message ? facts.delivery->details : nullptr;
+        if (details != nullptr && details->rpc_request != nullptr) {
+            add(messages, reply_row, *details->rpc_request);
+        }
+    }
+    return TAP_PACKET_REDRAW;
+}
+
+constexpr const char* frames_node = "Frames";
+constexpr std::array message_nodes{"Messages published", "Messages consumed"};
+
+void create_count_nodes(stats_tree* tree) {
+    for (const char* name : {frames_node, message_nodes[0], message_nodes[1]}) {
+        stats_tree_create_node(tree, name, 0, STAT_DT_INT, true);
+    }
+}
+
+const char* address_node(packet_info* pinfo, const Delivery& delivery) {
+    return delivery.address != nullptr
+               ? epan::printable(pinfo->pool, analysis::clipped(*delivery.address, preview_size))
+               : "(unknown address)";
+}
+
+// An outcome is counted on the frame that gives it, so one pass is enough.
+tap_packet_status add_counts(stats_tree* tree, packet_info* pinfo, epan_dissect_t*, const void* tapped,
+                             tap_flags_t) {
+    const auto& record = *static_cast<const TapRecord*>(tapped);
+    const auto count_message = [&](const Delivery& delivery, int count) {
+        const int all = increase_stat_node(tree, message_nodes[static_cast<std::size_t>(delivery.sent->side)],
+                                           0, true, count);
+        return increase_stat_node(tree, address_node(pinfo, delivery), all, true, count);
+    };
+    for (const Frame& frame : record.frames) {
+        const Facts& facts = *frame.facts;
+        const int frames = tick_stat_node(tree, frames_node, 0, true);
+        tick_stat_node(tree, record.connection->dissector->type_name(facts.type).data(), frames, false);
+        if (facts.role == Facts::Role::message) {
+            count_message(*facts.delivery, 1);
+        }
+        for (const Delivery* delivery = facts.settled(); delivery != nullptr;
+             delivery = delivery->next_settled) {
+            if (delivery->outcome != Outcome::none) {
+                tick_stat_node(tree, outcome_name(delivery->outcome).data(), count_message(*delivery, 0),
+                               false);
+            }
+        }
+    }
+    return TAP_PACKET_REDRAW;
+}
+
+} // namespace
+
+void register_statistics() {
+    for (Dissector* dissector : dissectors()) {
+        const char* name = dissector->identity.filter_name;
+        request_rows[static_cast<std::size_t>(dissector->identity.protocol)] = dissector->request_types();
+        dissector->frame_tap = register_tap(name);
+        register_srt_table(dissector->id, name, table_count, add_times, create_time_tables, nullptr);
+        const char* path = epan::permanent(
+            analysis::words(dissector->identity.title, epan::menu_separator, "Frames and Messages"));
+        stats_tree_register_plugin(name, name, path, 0, add_counts, create_count_nodes, nullptr);
+    }
+}
+
+} // namespace mqlens::plugin

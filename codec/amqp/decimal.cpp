@@ -37,11 +37,11 @@ private:
 
 // Doubles a decimal numeral and adds a bit: a coefficient of 113 bits fits no standard integer.
 void shift_in(std::string& digits, unsigned carry) {
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-        carry += 2 * static_cast<unsigned>(*digit - '0');
-        *digit = static_cast<char>('0' + carry % 10);
+    std::for_each(digits.rbegin(), digits.rend(), [&](char& digit) {
+        carry += 2 * static_cast<unsigned>(digit - '0');
+        digit = static_cast<char>('0' + carry % 10);
         carry /= 10;
-    }
+    });
     if (carry != 0) {
         digits.insert(digits.begin(), '1');
     }

@@ -6,7 +6,7 @@
 namespace mqlens::amqp {
 namespace detail {
 
-struct Format {
+struct alignas(4) Format { // Four bytes index faster than three.
     enum class Layout : std::uint8_t { undefined, fixed, sized };
     Layout layout = Layout::undefined;
     Type type = Type::null;
@@ -172,7 +172,7 @@ inline bool Reader::read_constructor(Value& value) noexcept {
 }
 
 inline bool Reader::read_content(Value& value) noexcept {
-    const detail::Format format = detail::formats[value.code_];
+    const detail::Format& format = detail::formats[value.code_];
     value.type_ = format.type;
     if (format.layout == detail::Format::Layout::undefined) {
         return fail(Errc::bad_format_code, at_ - 1);

@@ -8,6 +8,8 @@
 
 #include <mqlens/amqp/frame.hpp>
 
+#include <cstring>
+
 namespace mqlens::amqp {
 
 /// Appends to a buffer of its own, and allocates only to grow it. A compound is written by a function:
@@ -86,7 +88,9 @@ private:
         std::size_t outer_count;
     };
 
-    std::uint8_t* extend(std::size_t size);
+    template <typename Fill>
+    Writer& emit(std::size_t size, std::size_t values, Fill fill);
+    void extend(std::size_t size);
     void grow(std::size_t size);
     void append(Bytes bytes);
     Writer& put(std::uint8_t code);

@@ -27,46 +27,67 @@ inline constexpr std::size_t largest_short_size = 255;
 /// A compound's code, size and count. It starts in this form, and is moved if it outgrows it.
 inline constexpr std::size_t short_head_size = 3;
 
+/// Most text is a word or two. Two moves that overlap copy it in less time than a call takes.
+inline void copy_short(Bytes from, std::uint8_t* to) noexcept {
+    const auto copy_ends = [&](std::size_t width) {
+        std::memcpy(to, from.data(), width);
+        std::memcpy(to + from.size() - width, from.data() + from.size() - width, width);
+    };
+    if (from.size() >= 8 && from.size() <= 16) {
+        copy_ends(8);
+    } else if (from.size() >= 4 && from.size() < 8) {
+        copy_ends(4);
+    } else {
+        std::copy(from.begin(), from.end(), to);
+    }
+}
+
 } // namespace detail
 
-inline std::uint8_t* Writer::extend(std::size_t size) {
+// A store of a byte might change any member, for all the compiler knows. Setting the members last lets it
+// carry them to the next write in registers.
+template <typename Fill>
+[[gnu::always_inline]] inline Writer& Writer::emit(std::size_t size, std::size_t values, Fill fill) {
     const std::size_t start = size_;
+    const std::size_t count = count_;
     if (start + size > storage_.size()) [[unlikely]] {
         grow(start + size);
     }
+    fill(storage_.data() + start);
     size_ = start + size;
-    return storage_.data() + start;
+    count_ = count + values;
+    return *this;
+}
+
+inline void Writer::extend(std::size_t size) {
+    emit(size, 0, [](std::uint8_t*) {});
 }
 
 inline void Writer::append(Bytes bytes) {
-    std::copy(bytes.begin(), bytes.end(), extend(bytes.size()));
+    emit(bytes.size(), 0, [bytes](std::uint8_t* at) { std::copy(bytes.begin(), bytes.end(), at); });
 }
 
 inline Writer& Writer::put(std::uint8_t code) {
-    ++count_;
-    *extend(1) = code;
-    return *this;
+    return emit(1, 1, [code](std::uint8_t* at) { *at = code; });
 }
 
 template <std::unsigned_integral Bits>
 Writer& Writer::put(std::uint8_t code, Bits bits) {
-    ++count_;
-    std::uint8_t* at = extend(1 + sizeof bits);
-    at[0] = code;
-    mqlens::detail::store_big_endian(at + 1, bits);
-    return *this;
+    return emit(1 + sizeof bits, 1, [code, bits](std::uint8_t* at) {
+        at[0] = code;
+        mqlens::detail::store_big_endian(at + 1, bits);
+    });
 }
 
 inline Writer& Writer::put_sized(std::uint8_t short_code, Bytes content) {
     if (content.size() > detail::largest_short_size) {
         return put_long(short_code, content);
     }
-    ++count_;
-    std::uint8_t* at = extend(2 + content.size());
-    at[0] = short_code;
-    at[1] = static_cast<std::uint8_t>(content.size());
-    std::copy(content.begin(), content.end(), at + 2);
-    return *this;
+    return emit(2 + content.size(), 1, [short_code, content](std::uint8_t* at) {
+        at[0] = short_code;
+        at[1] = static_cast<std::uint8_t>(content.size());
+        detail::copy_short(content, at + 2);
+    });
 }
 
 inline Writer& Writer::null() {
@@ -186,11 +207,11 @@ inline Writer& Writer::descriptor(Descriptor code) {
     if (number == 0 || !std::in_range<std::uint8_t>(number)) {
         return descriptor([&] { uint64(number); });
     }
-    std::uint8_t* at = extend(3);
-    at[0] = detail::described_code;
-    at[1] = detail::code::smallulong;
-    at[2] = static_cast<std::uint8_t>(number);
-    return *this;
+    return emit(3, 0, [number](std::uint8_t* at) {
+        at[0] = detail::described_code;
+        at[1] = detail::code::smallulong;
+        at[2] = static_cast<std::uint8_t>(number);
+    });
 }
 
 inline Writer& Writer::descriptor(std::string_view symbol) {

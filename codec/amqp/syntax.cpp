@@ -44,6 +44,7 @@ bool may_follow_on_channel(const Frame& previous, const Frame& next) {
 class AmqpSyntax final : public Syntax {
 public:
     [[nodiscard]] std::size_t head_size() const override { return frame_header_size; }
+    [[nodiscard]] std::size_t uncounted_size() const override { return 0; }
 
     [[nodiscard]] Extent measure(Bytes bytes) const override {
         if (bytes.size() < frame_header_size) {

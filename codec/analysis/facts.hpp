@@ -65,6 +65,8 @@ struct Link {
     /// It carries tokens, so its bodies stay out of exports.
     bool carries_secrets = false;
     bool has_ended = false;
+    /// The packet in which its sender promised to send only settled messages, or 0.
+    std::uint32_t presettled_in = 0;
 
     /// The messages that await an outcome, as of `epoch`: a queue that keeps settled ones until they reach
     /// its front.

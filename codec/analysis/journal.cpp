@@ -33,6 +33,15 @@ Finding describe(const Problem& problem, Side sender, const Journal& journal, bo
     }
 }
 
+std::string settlement_advice(const Link& link, Side receiver) {
+    if (link.presettled_in != 0) {
+        return words("; frame ", link.presettled_in,
+                     " made the link pre-settled, so look at the sender's settle mode");
+    }
+    return receiver == Side::client ? "; look for a handler that neither acknowledges nor rejects"
+                                    : "; the publisher cannot know what was stored";
+}
+
 } // namespace
 
 Facts& Journal::begin_frame(Side side, Moment moment) {
@@ -200,9 +209,7 @@ Finding Journal::unsettled(const Link& link) {
             .text =
                 words(subject(receiver), " never settled ", counted(link.awaiting, "message"), " on ",
                       place(&link), link.awaiting == 1 ? ", sent in frame " : ", the oldest sent in frame ",
-                      link.oldest->sent->packet,
-                      receiver == Side::client ? "; look for a handler that neither acknowledges nor rejects"
-                                               : "; the publisher cannot know what was stored"),
+                      link.oldest->sent->packet, settlement_advice(link, receiver)),
             .link = &link,
             .count = link.awaiting};
 }

@@ -57,6 +57,9 @@ Finding describe(const Wait& wait, Time now, bool connection_ended) {
 } // namespace
 
 Waits::Ticket Waits::begin(Wait wait) {
+    if (is_retired_) {
+        return 0;
+    }
     wait.began = &journal_.frame();
     open_.emplace_hint(open_.end(), next_ticket_, wait);
     return next_ticket_++;
@@ -103,6 +106,11 @@ void Waits::forget(Time last_certain) {
     while (!open_.empty()) {
         finish(open_.begin(), last_certain, false);
     }
+}
+
+void Waits::retire() {
+    forget(journal_.frame().time);
+    is_retired_ = true;
 }
 
 void Waits::notice_overdue() {
@@ -160,7 +168,7 @@ void IdleWatch::notice_overdue(Journal& journal, Side watched) {
 }
 
 void IdleWatch::end(Journal& journal, Side watched, Time now, Facts* restart) {
-    if (std::exchange(noticed_, false)) {
+    if (std::exchange(noticed_, false) && is_overdue(now)) {
         journal.raise_on(*since_, describe(watched, now));
     }
     since_ = restart;

@@ -48,6 +48,10 @@ public:
     void abandon_all();
     /// After a gap, the answer may be among what was missed.
     void forget(Time last_certain);
+    /// Nothing is owed from now on.
+    void retire();
+    /// False once it is over or forgotten.
+    [[nodiscard]] bool is_open(Ticket ticket) const { return open_.contains(ticket); }
 
     /// Call before tracking each frame.
     void notice_overdue();
@@ -62,7 +66,18 @@ private:
     Open open_; // In order of age, and so of falling due.
     Ticket next_ticket_ = 1;
     Ticket first_unnoticed_ = 1;
+    bool is_retired_ = false;
 };
+
+/// Call before a key of a multimap of requests is used again. A request whose answer was lost in a gap would
+/// otherwise take the answer to the new one.
+template <typename Requests, typename IsForgotten>
+void erase_forgotten(Requests& requests, const typename Requests::key_type& key, IsForgotten is_forgotten) {
+    for (auto at = requests.lower_bound(key);
+         at != requests.end() && at->first == key && is_forgotten(at->second);) {
+        at = requests.erase(at);
+    }
+}
 
 /// Watches one side's duty to send something, anything, every so often.
 class IdleWatch {

@@ -3,6 +3,7 @@ add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
     core/framer.cpp
     core/hunt.cpp
     core/scalar.cpp
+    core/websocket.cpp
     amqp/check.cpp
     amqp/message.cpp
     amqp/syntax.cpp

@@ -78,9 +78,10 @@ void ConnectionSummary::add(const Facts& frame, const Conclusion& conclusion) {
 
 void ConnectionSummary::add(const Finding& finding, std::uint32_t packet) {
     const Link* link = finding.link;
-    const auto [at, is_new] = folded_.try_emplace(
-        {finding.kind, link != nullptr ? std::optional(link->index) : std::nullopt, finding.condition},
-        findings.size());
+    const auto [at, is_new] =
+        folded_.try_emplace({finding.kind, link != nullptr ? std::optional(link->index) : std::nullopt,
+                             finding.condition, link != nullptr ? nullptr : finding.address},
+                            findings.size());
     if (is_new) {
         const std::string* address =
             finding.address != nullptr || link == nullptr ? finding.address : link->address;

@@ -32,7 +32,8 @@ struct LinkSummary {
     void absorb(const LinkSummary& another);
 };
 
-/// All the findings of one name and condition on one link: the first of them, and their number.
+/// All the findings of one name and condition on one link, or else one address: the first of them, and their
+/// number.
 struct FindingSummary {
     Kind kind{};
     std::uint32_t packet = 0;
@@ -57,7 +58,8 @@ private:
     LinkSummary& summary_of(const Link& link);
     void add(const Finding& finding, std::uint32_t packet);
 
-    std::map<std::tuple<Kind, std::optional<std::uint32_t>, std::string>, std::size_t> folded_;
+    std::map<std::tuple<Kind, std::optional<std::uint32_t>, std::string, const std::string*>, std::size_t>
+        folded_;
 };
 
 } // namespace mqlens::analysis

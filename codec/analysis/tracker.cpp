@@ -49,7 +49,7 @@ const Facts& Tracker::track(Side side, Moment moment, const Piece& piece) {
         idle_[watched].notice_overdue(journal_, watched);
     }
     idle_[side].end(journal_, side, frame.time, connection().closed_by == nullptr ? &frame : nullptr);
-    last_certain_ = frame.time;
+    heard_at_[side] = frame.time;
 
     if (const auto client = std::exchange(foreign_client_, {})) {
         journal_.raise(Kind::header_mismatch,
@@ -72,7 +72,7 @@ const Facts& Tracker::track(Side side, Moment moment, const Piece& piece) {
 }
 
 void Tracker::note_gap(const Gap& gap) {
-    lose(journal_.side());
+    lose_track();
     journal_.raise(Kind::gap, gap_text(gap, journal_.side()));
 }
 
@@ -83,7 +83,6 @@ void Tracker::track_damage(const Piece& piece) {
                        words(subject(side), " speaks ", foreign_name(classify_opening(piece.bytes)), ", but ",
                              object(other(side)), " speaks ", own_name(connection().protocol),
                              "; check the scheme and port of the client's URL"));
-        give_up();
     } else if (piece.kind == Piece::Kind::too_large) {
         const std::string_view protocol = connection().protocol == Protocol::amqp ? "amqp1" : "firemq";
         journal_
@@ -99,13 +98,18 @@ void Tracker::track_damage(const Piece& piece) {
 }
 
 void Tracker::lose(Side side) {
-    waits_.forget(last_certain_);
+    // What is missing may have been sent at any time since that side's last frame.
+    waits_.forget(heard_at_[side]);
     for (const Side watched : both_sides) {
-        idle_[watched].end(journal_, watched, last_certain_, nullptr);
+        idle_[watched].end(journal_, watched, heard_at_[side], nullptr);
     }
     closed_in_[side].reset();
-    ++losses_[side];
     ++journal_.epoch;
+}
+
+void Tracker::lose_track() {
+    lose(journal_.side());
+    ++losses_[journal_.side()];
 }
 
 void Tracker::close(std::string_view condition) {
@@ -131,7 +135,7 @@ void Tracker::close(std::string_view condition) {
 }
 
 void Tracker::give_up() {
-    waits_.forget(journal_.frame().time);
+    waits_.retire();
     ++journal_.epoch;
 }
 
@@ -159,7 +163,10 @@ Conclusion Tracker::conclude(Ending ending) const {
     const bool has_ended = ending.how != Ending::How::still_open || connection().closed_by != nullptr;
     // Other traffic says nothing of a connection that has closed.
     const bool closed_unseen = has_ended && ending.how == Ending::How::still_open;
-    ending.time = closed_unseen || ending.tail_lost ? last.time : std::max(ending.time, last.time);
+    ending.time = closed_unseen ? last.time : std::max(ending.time, last.time);
+    if (ending.tail_lost) {
+        ending.time = std::min(heard_at_[Side::client], heard_at_[Side::server]);
+    }
     waits_.conclude(ending, has_ended, conclusion);
     for (const Side watched : both_sides) {
         idle_[watched].conclude(watched, ending.time, conclusion);

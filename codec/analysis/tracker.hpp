@@ -26,7 +26,7 @@ public:
 
     /// The transport has seen packets in both directions, though perhaps frames in only one.
     void see_both_directions() { journal_.two_way = true; }
-    /// The transport knows that bytes from this side are missing.
+    /// The transport knows of bytes from this side that it has not seen. They may yet come.
     void lose(Side side);
     /// This side has sent the start of a frame.
     void hear_part(Side side) { idle_[side].hear_part(); }
@@ -48,8 +48,8 @@ protected:
 
     /// Nothing has been missed since the connection opened.
     [[nodiscard]] bool saw_everything() const { return journal_.epoch == 0; }
-    /// The frame in hand cannot be tracked, so what it changed is unknown.
-    void lose_track() { lose(journal_.side()); }
+    /// The frame in hand follows a gap or cannot be tracked, so what changed is unknown.
+    void lose_track();
     /// The frame says that its side is done. Once both are, whatever still waits does so in vain.
     void close(std::string_view condition);
     /// The connection cannot go on, for a reason that has its own finding.
@@ -76,7 +76,7 @@ private:
     BothSides<Facts*> latest_;
     BothSides<std::optional<std::uint32_t>> closed_in_;
     std::optional<ForeignClient> foreign_client_;
-    Time last_certain_{};
+    BothSides<Time> heard_at_;
     bool has_closed_ = false;
 };
 

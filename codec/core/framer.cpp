@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint8_t frames_on_probation = 3;
 // Further back than this is no retransmission: the port pair has been reused, or the count has wrapped.
 constexpr std::int32_t furthest_retransmission = 1 << 29;
+// Positions compare as serial numbers, so the end of a frame can lie no further ahead.
+constexpr std::uint64_t furthest_ahead = (1U << 31U) - 1;
 
 std::int32_t distance(std::uint32_t from, std::uint32_t to) {
     return static_cast<std::int32_t>(to - from);
@@ -32,6 +34,10 @@ struct Framer::Window {
                             : std::optional(skipped + static_cast<std::uint32_t>(at - carried));
     }
 };
+
+Framer::Framer(const Syntax& syntax, std::uint32_t max_frame_size)
+    : syntax_(&syntax), max_frame_size_(static_cast<std::uint32_t>(std::min(
+                            std::uint64_t{max_frame_size} + syntax.uncounted_size(), furthest_ahead))) {}
 
 void Framer::feed(const Segment& segment, Harvest& harvest) {
     harvest.pieces.clear();
@@ -105,11 +111,11 @@ bool Framer::step(Window& window, Harvest& harvest) {
 bool Framer::open(Window& window, Harvest& harvest) {
     const Bytes rest = window.rest();
     const Match match = syntax_->opens(rest);
-    if (match == Match::maybe) {
+    const Extent extent = syntax_->measure(rest);
+    if (match == Match::maybe || extent.kind == Extent::Kind::unknown) {
         return false;
     }
     state_ = State::in_step;
-    const Extent extent = syntax_->measure(rest);
     if (match == Match::no && (extent.kind != Extent::Kind::sound || extent.size > max_frame_size_)) {
         emit(Piece::Kind::foreign, rest.size(), rest.size(), window, harvest);
         state_ = State::hunting;

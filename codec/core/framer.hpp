@@ -67,8 +67,8 @@ struct Harvest {
 
 class Framer {
 public:
-    Framer(const Syntax& syntax, std::uint32_t max_frame_size)
-        : syntax_(&syntax), max_frame_size_(max_frame_size) {}
+    /// `max_frame_size` bounds the value of the length prefix.
+    Framer(const Syntax& syntax, std::uint32_t max_frame_size);
 
     /// Bytes that were fed before are passed over. The pieces borrow from the segment and the harvest.
     void feed(const Segment& segment, Harvest& harvest);

@@ -27,6 +27,8 @@ class Syntax {
 public:
     /// The bytes that hold a frame's length and fixed header.
     [[nodiscard]] virtual std::size_t head_size() const = 0;
+    /// The bytes of a frame that its length prefix does not count.
+    [[nodiscard]] virtual std::size_t uncounted_size() const = 0;
     /// Lenient, for bytes known to be at a boundary.
     [[nodiscard]] virtual Extent measure(Bytes bytes) const = 0;
     /// Whether a direction of a connection starts this way.

@@ -19,6 +19,7 @@ bool is_numbered_next(std::uint64_t previous, std::uint64_t next) {
 class FiremqSyntax final : public Syntax {
 public:
     [[nodiscard]] std::size_t head_size() const override { return prefixed_head_size; }
+    [[nodiscard]] std::size_t uncounted_size() const override { return length_prefix_size; }
 
     [[nodiscard]] Extent measure(Bytes bytes) const override {
         if (bytes.size() < length_prefix_size) {

@@ -24,12 +24,12 @@ public:
 
     /// The sender states where its count starts.
     void start(std::uint32_t initial) {
-        count_ = base_ = highest_ = initial;
+        base_ = count_ = highest_ = initial;
         counting_ = true;
         if (early_grant_) {
             // A grant made before the receiver knew the start can only count from it.
-            limit_ = base_ + *early_grant_;
-            highest_ = base_ + highest_early_grant_;
+            limit_ = count_ + *early_grant_;
+            highest_ = count_ + highest_early_grant_;
         }
     }
 
@@ -40,7 +40,11 @@ public:
             highest_early_grant_ = std::max(highest_early_grant_, amount);
             return true;
         }
-        const std::int64_t origin = from ? unwrap(*from, count_) : base_;
+        if (!from && !base_) {
+            limit_.reset();
+            return true;
+        }
+        const std::int64_t origin = from ? unwrap(*from, count_) : *base_;
         const bool lawful = !exact_ || origin <= count_;
         count_ = counting_ ? std::max(count_, origin) : origin;
         counting_ = true;
@@ -49,18 +53,21 @@ public:
         return lawful;
     }
 
-    /// The sender states its count. Returns whether that is more than was seen.
-    bool restate(std::uint32_t count) {
+    /// The sender states its count.
+    void restate(std::uint32_t count) {
         const std::int64_t stated = unwrap(count, count_);
-        const bool ahead = counting_ && stated > count_;
         count_ = exact_ && counting_ ? std::max(count_, stated) : stated;
         counting_ = true;
-        return ahead;
     }
 
     /// Returns false if no grant seen so far ever allowed this one.
     bool spend() {
         ++count_;
+        if (!counting_ || (!exact_ && count_ > limit_)) {
+            // The sender evidently knows something that we do not.
+            limit_.reset();
+            early_grant_.reset();
+        }
         return !exact_ || !counting_ || count_ <= highest_;
     }
 
@@ -77,15 +84,12 @@ public:
     [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(count_); }
 
     void doubt() { exact_ = false; }
-    void forget() {
-        doubt();
-        limit_.reset();
-        early_grant_.reset();
-    }
+    /// Even the count goes, since the handle or channel may have been reused meanwhile.
+    void forget() { *this = {}; }
 
 private:
     std::int64_t count_ = 0;
-    std::int64_t base_ = 0;
+    std::optional<std::int64_t> base_;
     std::int64_t highest_ = 0;
     std::optional<std::int64_t> limit_;
     std::optional<std::uint32_t> early_grant_;

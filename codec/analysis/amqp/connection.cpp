@@ -47,6 +47,9 @@ Problems AmqpTracker::check_head(Bytes head) const {
 }
 
 void AmqpTracker::track_frame(const Piece& piece) {
+    if (!live_) {
+        live_ = std::make_unique<Live>();
+    }
     if (const auto header = amqp::read_protocol_header(piece.bytes)) {
         on_protocol_header(*header);
         return;
@@ -58,7 +61,7 @@ void AmqpTracker::track_frame(const Piece& piece) {
     } else if (!frame.error) {
         facts.type = Facts::heartbeat;
     }
-    if (const auto& limit = peers_[facts.side].max_frame_size; limit && frame.size > limit->value) {
+    if (const auto& limit = live_->peers[facts.side].max_frame_size; limit && frame.size > limit->value) {
         journal_.raise(Kind::frame_too_large,
                        words(subject(facts.side), " sent a frame of ", frame.size,
                              " bytes, over the max-frame-size of ", limit->value, " that ",
@@ -79,7 +82,7 @@ void AmqpTracker::track_frame(const Piece& piece) {
 void AmqpTracker::on_protocol_header(const amqp::ProtocolHeader& header) {
     const Side side = journal_.side();
     journal_.frame().type = Facts::greeting;
-    Peer& peer = peers_[side];
+    Peer& peer = live_->peers[side];
     if (peer.open != nullptr || peer.header_count == peer.headers.size()) {
         if (saw_everything()) {
             journal_.raise(
@@ -89,7 +92,7 @@ void AmqpTracker::on_protocol_header(const amqp::ProtocolHeader& header) {
         peer = {}; // After a gap, this is a new connection on the same ports.
         lose_track();
     }
-    const Peer& other_peer = peers_[other(side)];
+    const Peer& other_peer = live_->peers[other(side)];
     if (peer.header_count == 0 && sasl_is_over_ && header.id == ProtocolId::amqp) {
         lose_track(); // The capture began during SASL.
     }
@@ -105,9 +108,9 @@ void AmqpTracker::on_protocol_header(const amqp::ProtocolHeader& header) {
         waits_.end(handshake_wait_);
     }
     if (header != other_peer.headers[layer] && saw_everything()) {
-        const amqp::ProtocolHeader& server = peers_[Side::server].headers[layer];
+        const amqp::ProtocolHeader& server = live_->peers[Side::server].headers[layer];
         journal_.raise(Kind::header_mismatch,
-                       words("Client asked for ", header_text(peers_[Side::client].headers[layer]),
+                       words("Client asked for ", header_text(live_->peers[Side::client].headers[layer]),
                              ", but the broker answered with ", header_text(server), "; ",
                              mismatch_advice(server)));
         give_up();
@@ -116,11 +119,12 @@ void AmqpTracker::on_protocol_header(const amqp::ProtocolHeader& header) {
 
 bool AmqpTracker::is_allowed(Descriptor descriptor) {
     const Side side = journal_.side();
-    const Peer& peer = peers_[side];
+    const Peer& peer = live_->peers[side];
     const bool is_sasl = amqp::is_sasl_body(descriptor);
     std::string fault;
-    if (const auto closed = closed_in(side)) {
-        fault = words("after its close in frame ", *closed);
+    const bool was_closed = closed_in(side) && (!login_failed_ || peer.close != nullptr);
+    if (was_closed) {
+        fault = words("after its close in frame ", closed_in(side).value_or(0));
     } else if (is_sasl && is_sent_by_server(descriptor) != (side == Side::server) && saw_everything()) {
         fault = "although only the other side may";
     } else if (saw_everything()) {
@@ -139,7 +143,6 @@ bool AmqpTracker::is_allowed(Descriptor descriptor) {
         journal_.raise(Kind::unexpected_frame,
                        words(subject(side), " sent ", amqp::descriptor_name(descriptor), " ", fault));
         // The peer's state can no longer be inferred, and one finding is enough.
-        const bool was_closed = closed_in(side).has_value();
         lose_track();
         return !was_closed || descriptor == Descriptor::transfer;
     }
@@ -179,7 +182,7 @@ void AmqpTracker::on_sasl(const Composite& body) {
     }
     waits_.end(handshake_wait_);
     if (body.is(Descriptor::sasl_init)) {
-        sasl_mechanism_ = clipped(body.text("sasl-init.mechanism"));
+        live_->sasl_mechanism = clipped(body.text("sasl-init.mechanism"));
         journal_.connection.user = clipped(as_text(amqp::plain_user(body).value_or(Bytes{})));
     }
     if (!is_sent_by_server(body.definition()->code)) {
@@ -199,19 +202,21 @@ void AmqpTracker::on_sasl(const Composite& body) {
         const std::string& user = connection().user;
         journal_.raise(
             {Kind::auth_failed,
-             words("Broker refused the ", sasl_mechanism_, sasl_mechanism_.empty() ? "login" : " login",
+             words("Broker refused the ", live_->sasl_mechanism,
+                   live_->sasl_mechanism.empty() ? "login" : " login",
                    user.empty() ? "" : words(" of user \"", user, "\""), " with SASL code ", condition,
                    code == 1 ? "; check the credentials" : "; look in the broker's log"),
              nullptr, condition});
         give_up();
+        login_failed_ = true;
         close("auth_failed");
     }
 }
 
 void AmqpTracker::on_open(const Composite& open) {
     Facts& frame = journal_.frame();
-    Peer& bound = peers_[other(frame.side)];
-    peers_[frame.side].open = &frame;
+    Peer& bound = live_->peers[other(frame.side)];
+    live_->peers[frame.side].open = &frame;
     if (bound.open != nullptr && bound.open->partner == nullptr) {
         journal_.answer(*bound.open);
         waits_.end(open_wait_);
@@ -240,21 +245,20 @@ void AmqpTracker::on_open(const Composite& open) {
 
 void AmqpTracker::on_close(const Composite& close_frame) {
     const Side side = journal_.side();
-    peers_[side].close = &journal_.frame();
+    live_->peers[side].close = &journal_.frame();
     raise_peer_error(close_frame["close.error"], "closed the connection");
     close(Composite(close_frame["close.error"]).text("error.condition"));
-    if (Facts* request = peers_[other(side)].close; request != nullptr && request->partner == nullptr) {
+    if (Facts* request = live_->peers[other(side)].close; request != nullptr && request->partner == nullptr) {
         journal_.answer(*request);
-        for (Peer& peer : peers_.sides) {
-            peer.channels.slots.clear();
-        }
-        unpaired_.clear();
+        live_.reset();
+        unfinished_bytes_ = 0;
     }
 }
 
 void AmqpTracker::raise_peer_error(const amqp::Value& error_value, std::string_view ended) {
     const Composite error(error_value);
-    if (error.is(Descriptor::error)) {
+    // Some peers follow a failed login with an open and a close that says so again.
+    if (error.is(Descriptor::error) && !login_failed_) {
         const std::string_view condition = error.text("error.condition");
         journal_.raise({is_routine(condition) ? Kind::peer_closed : Kind::peer_error,
                         words(subject(journal_.side()), " ", ended, ": ",

@@ -14,7 +14,8 @@ using amqp::Descriptor;
 std::pair<std::int64_t, std::int64_t> range_of(const Session::Half& half, const Composite& disposition) {
     const std::uint32_t first = disposition.number("disposition.first").value_or(0);
     const std::int64_t start = unwrap(first, half.latest_delivery_id);
-    return {start, unwrap(disposition.number("disposition.last").value_or(first), start)};
+    const std::uint32_t last = disposition.number("disposition.last").value_or(first);
+    return {start, last >= first ? start + (last - first) : unwrap(last, start)};
 }
 
 Outcome outcome_of(const Composite& outcome) {
@@ -56,7 +57,7 @@ void AmqpTracker::on_disposition(Session& session, const Composite& disposition)
         Delivery& delivery = *at->second;
         if (!*from_receiver) {
             Journal::stop_awaiting(delivery); // Its sender has stopped caring.
-        } else if (delivery.state != Delivery::State::aborted) {
+        } else {
             journal_.settle(delivery, outcome_of(outcome));
             join_transaction(delivery, state);
             management_.on_settled(delivery);
@@ -72,18 +73,17 @@ void AmqpTracker::on_disposition(Session& session, const Composite& disposition)
 Session::Half& AmqpTracker::half_settled_by(Session& session, const Composite& disposition) {
     const Side sender = other(journal_.side());
     Session::Half& own = session.halves[sender];
-    if (session.halves[journal_.side()].begin != nullptr || own.has_been_settled ||
-        covers_delivery(own, disposition)) {
+    if (session.is_paired || session.is_exact || own.has_been_settled || covers_delivery(own, disposition)) {
         own.has_been_settled = own.has_been_settled || covers_delivery(own, disposition);
         return own;
     }
     std::size_t looked_at = 0;
-    for (const auto& [channel, slot] : peers_[sender].channels.slots) {
+    for (const auto& [channel, slot] : live_->peers[sender].channels.slots) {
         if (++looked_at > max_unpaired) {
             break;
         }
         if (Session::Half* half = slot.state ? &slot.state->halves[sender] : nullptr;
-            half != nullptr && half->begin == nullptr && !half->has_been_settled &&
+            half != nullptr && !slot.state->is_paired && !half->has_been_settled &&
             covers_delivery(*half, disposition)) {
             session.is_guessed = slot.state->is_guessed = true;
             return *half;
@@ -113,14 +113,14 @@ void AmqpTracker::judge_outcome(const Composite& outcome) {
                                    ", so it reached no queue; check the address and its bindings");
     } else if (outcome.is(Descriptor::declared) && journal_.frame().settled() != nullptr) {
         Transaction& transaction = journal_.ledger.transactions.emplace_back();
-        transactions_[std::string(as_text(outcome["declared.txn-id"].content()))] = &transaction;
+        live_->transactions[std::string(as_text(outcome["declared.txn-id"].content()))] = &transaction;
         transaction.declared_in = &journal_.frame();
         journal_.ledger.details_of(*journal_.frame().delivery).transaction = &transaction;
     }
 }
 
 Transaction& AmqpTracker::transaction_named(const amqp::Value& id) {
-    Transaction*& transaction = transactions_[std::string(as_text(id.content()))];
+    Transaction*& transaction = live_->transactions[std::string(as_text(id.content()))];
     if (transaction == nullptr) {
         transaction = &journal_.ledger.transactions.emplace_back();
     }

@@ -10,6 +10,8 @@ namespace {
 using amqp::Composite;
 using amqp::Descriptor;
 
+constexpr std::uint32_t sends_settled = 1;
+
 std::string_view address_of(const amqp::Value& terminus_value) {
     const Composite terminus(terminus_value);
     if (terminus.is(Descriptor::source)) {
@@ -62,6 +64,8 @@ void AmqpTracker::on_attach(Session& session, const Composite& attach) {
 
     if (side == sender) {
         state->between_deliveries_at = losses_[side];
+        state->link->presettled_in =
+            attach.number("attach.snd-settle-mode") == sends_settled ? frame.packet : 0;
         if (const auto first_count = attach.number("attach.initial-delivery-count")) {
             state->credit.start(*first_count);
         } else {
@@ -71,8 +75,8 @@ void AmqpTracker::on_attach(Session& session, const Composite& attach) {
         state->max_message_size = {size.value_or(0), frame.packet};
     }
     // A link that resumes settles its old deliveries by tag, under new ids.
-    if (!suspended_.empty() && attach["attach.unsettled"].count() > 0) {
-        if (const auto old = suspended_.extract({sender, std::string(attach.text("attach.name"))})) {
+    if (!live_->suspended.empty() && attach["attach.unsettled"].count() > 0) {
+        if (const auto old = live_->suspended.extract({sender, std::string(attach.text("attach.name"))})) {
             old.mapped()->awaiting = 0;
         }
     }
@@ -89,19 +93,22 @@ void AmqpTracker::on_attach(Session& session, const Composite& attach) {
 
 std::shared_ptr<LinkState> AmqpTracker::pair_attach(Session& session, std::string_view name, Side sender) {
     const Side side = journal_.side();
-    std::pair key{sender, std::string(name)};
-    if (const auto found = session.half_attached.lower_bound(key);
-        found != session.half_attached.end() && found->first == key && !found->second->ends[side].handle) {
-        std::shared_ptr<LinkState> state = std::move(found->second);
-        session.half_attached.erase(found);
-        std::erase(session.unpaired, state);
+    LinkKey key{sender, name};
+    erase_forgotten(session.half_attached, key, [&](const auto& old) {
+        return !waits_.is_open(old->attach_wait) && (old->is_stopped || old->ends[side].handle);
+    });
+    std::shared_ptr<LinkState> state = take_half_attached(session, key);
+    if (!state && !session.is_exact) {
+        state = take_from_another_session(session, key);
+    }
+    if (state) {
         journal_.answer(*refresh(*state).ends[other(side)].attach);
         waits_.end(state->attach_wait);
         return state;
     }
     // After a gap, a broker's attach more likely answers one that was missed than asks for a new link.
     const bool is_request = session.is_exact || side == Side::client;
-    std::shared_ptr<LinkState> state = new_link(is_request);
+    state = new_link(is_request);
     state->link->name = name;
     session.half_attached.emplace(std::move(key), state);
     if (is_request) {
@@ -110,6 +117,33 @@ std::shared_ptr<LinkState> AmqpTracker::pair_attach(Session& session, std::strin
         session.unpaired.push_back(state);
     }
     return state;
+}
+
+std::shared_ptr<LinkState> AmqpTracker::take_half_attached(Session& session, const LinkKey& key) {
+    const auto found = session.half_attached.lower_bound(key);
+    if (found == session.half_attached.end() || found->first != key ||
+        found->second->ends[journal_.side()].handle) {
+        return nullptr;
+    }
+    std::shared_ptr<LinkState> state = std::move(session.half_attached.extract(found).mapped());
+    std::erase(session.unpaired, state);
+    return state;
+}
+
+// With a begin missing, the halves of a session may have been paired wrongly, or not at all.
+std::shared_ptr<LinkState> AmqpTracker::take_from_another_session(Session& session, const LinkKey& key) {
+    std::size_t looked_at = 0;
+    for (const auto& [channel, slot] : live_->peers[other(journal_.side())].channels.slots) {
+        if (++looked_at > max_unpaired) {
+            break;
+        }
+        if (auto state = slot.state ? take_half_attached(*slot.state, key) : nullptr) {
+            session.is_guessed = slot.state->is_guessed = true;
+            session.is_paired = slot.state->is_paired = false;
+            return state;
+        }
+    }
+    return nullptr;
 }
 
 void AmqpTracker::learn_termini(LinkState& state, const Composite& attach) {
@@ -132,6 +166,9 @@ LinkState& AmqpTracker::link_on(Session& session, std::uint32_t handle, const Co
     const Side side = journal_.side();
     const bool sends = performative.is(Descriptor::transfer);
     auto& slot = session.halves[side].handles.slots[handle];
+    if (slot.state && slot.epoch != journal_.epoch && sends && slot.state->link->sender == other(side)) {
+        slot.state.reset(); // The handle went to another link during a gap.
+    }
     if (!slot.state) {
         const bool was_detached = slot.packet != 0 && slot.epoch == journal_.epoch;
         const bool is_wrong = was_detached || session.is_exact;
@@ -281,7 +318,7 @@ void AmqpTracker::on_detach(Session& session, std::uint32_t handle, const Compos
 
     state.ends[side].detach = &frame;
     state.closes = state.closes || has_error || detach.flag("detach.closed");
-    if (!state.is_stopped && link.sender) {
+    if (!state.is_stopped && link.sender && session.halves[*link.sender].sending_links > 0) {
         --session.halves[*link.sender].sending_links;
         watch_window(session, *link.sender);
     }
@@ -290,7 +327,7 @@ void AmqpTracker::on_detach(Session& session, std::uint32_t handle, const Compos
         journal_.answer(*request);
         finish_link(state, state.closes);
         if (!state.closes && link.awaiting > 0 && link.sender && link.name) {
-            suspended_[{*link.sender, *link.name}] = &link;
+            live_->suspended[{*link.sender, *link.name}] = &link;
         }
     }
     // This may free the link's state, so it comes last.

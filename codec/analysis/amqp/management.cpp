@@ -92,7 +92,7 @@ void Management::on_request(Delivery& delivery, const amqp::Message& message, co
         delivery.is_secret = true;
         check_token(message);
     } else if (operation.name.ends_with("renew-session-lock")) {
-        ++state().session_renewals;
+        ++state().blind_renewals;
     } else if (operation.name.ends_with("renew-lock")) {
         amqp::Reader tokens = look_up(message.first_body, "lock-tokens").elements();
         for (Value token; tokens.next(token) && token.content().size() == uuid_size;) {
@@ -105,21 +105,45 @@ void Management::on_request(Delivery& delivery, const amqp::Message& message, co
     if (message_id.is_null() && correlation_id.is_null()) {
         return;
     }
+    request.reply_to = journal_.ledger.intern(message.properties.text("properties.reply-to"));
     request.wait = waits_.begin({Wait::For::answer, Side::server, delivery.sent->link, request.operation});
     for (const Value* id : {&message_id, &correlation_id}) {
         if (!id->is_null()) {
-            state().requests.emplace(std::pair(delivery.address, text_of(*id)), request);
+            const Requests::key_type key(text_of(*id), delivery.address);
+            erase_forgotten(state().requests, key,
+                            [&](const Request& old) { return !waits_.is_open(old.wait); });
+            state().requests.emplace(key, request);
         }
+    }
+}
+
+Management::Requests::iterator Management::find_request(const Delivery& reply, const amqp::Message& message) {
+    Requests& requests = state().requests;
+    Requests::key_type key(text_of(message.properties["properties.correlation-id"]), reply.address);
+    if (const auto found = requests.lower_bound(key); found != requests.end() && found->first == key) {
+        return found;
+    }
+    key.second = nullptr;
+    const auto found = requests.lower_bound(key);
+    const bool fits = found != requests.end() && found->first.first == key.first &&
+                      (!reply.sent->link->name || found->second.reply_to == reply.address);
+    return fits ? found : requests.end();
+}
+
+void Management::on_unreadable() {
+    if (journal_.side() == Side::client) {
+        ++state().blind_renewals;
+        return;
+    }
+    for (auto& [key, request] : std::exchange(state().requests, {})) {
+        waits_.end(request.wait);
     }
 }
 
 void Management::on_reply(Delivery& delivery, const amqp::Message& message, const Operation& operation) {
     std::string what = "a request";
-    const std::pair key(delivery.address, text_of(message.properties["properties.correlation-id"]));
-    auto& requests = state().requests;
-    if (const auto found = requests.lower_bound(key); found != requests.end() && found->first == key) {
-        Request request = std::move(found->second);
-        requests.erase(found);
+    if (const auto found = find_request(delivery, message); found != state().requests.end()) {
+        Request request = std::move(state().requests.extract(found).mapped());
         waits_.end(request.wait);
         journal_.pair_messages(*request.delivery, delivery);
         what = words("the ", request.operation, " of frame ", request.delivery->sent->packet);
@@ -156,9 +180,9 @@ void Management::on_delivery(const Delivery& delivery, const amqp::Message& mess
         return;
     }
     const Value token = look_up(message.annotations, "x-opt-lock-token");
-    state().locks[&delivery] = {
-        token.is_null() ? token_of_tag(delivery_tag) : std::string(as_text(token.content())),
-        Timestamp::from_milliseconds(*until), journal_.epoch, state().session_renewals};
+    state().locks[&delivery] = {token.is_null() ? token_of_tag(delivery_tag)
+                                                : std::string(as_text(token.content())),
+                                Timestamp::from_milliseconds(*until), journal_.epoch, state().blind_renewals};
 }
 
 void Management::release_lock(const Delivery& delivery) {
@@ -171,7 +195,7 @@ void Management::release_lock(const Delivery& delivery) {
     const std::optional<Timestamp> until = renewal ? renewal.mapped() : lock.until;
     const Timestamp now = Timestamp::from_nanoseconds(journal_.frame().time.count());
     // A renewal may have been missed, or have covered a whole message session.
-    const bool is_known = lock.epoch == journal_.epoch && lock.session_renewals == state_->session_renewals;
+    const bool is_known = lock.epoch == journal_.epoch && lock.blind_renewals == state_->blind_renewals;
     if (is_known && until && is_before(*until, now)) {
         const Link* link = delivery.sent->link;
         journal_.echo_on(

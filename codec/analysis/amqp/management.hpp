@@ -27,6 +27,13 @@ public:
 
     /// A message on a `$cbs` or `$management` link.
     void on_message(Delivery& delivery, const amqp::Message& message);
+    /// Whether a message on some other link answers a request: routers reply to a temporary address.
+    bool is_reply(const Delivery& delivery, const amqp::Message& message) {
+        return state_ && !state_->requests.empty() && journal_.side() == Side::server &&
+               find_request(delivery, message) != state_->requests.end();
+    }
+    /// A message on such a link was not captured whole, so what it asked or answered is unknown.
+    void on_unreadable();
     /// A message for a consumer, which may come with a lock.
     void on_delivery(const Delivery& delivery, const amqp::Message& message, Bytes delivery_tag);
     void on_settled(const Delivery& delivery) {
@@ -39,6 +46,7 @@ private:
     struct Request {
         Delivery* delivery = nullptr;
         std::string_view operation;
+        const std::string* reply_to = nullptr;
         Waits::Ticket wait = 0;
         std::vector<std::string> renewed_tokens = {};
     };
@@ -47,20 +55,24 @@ private:
         std::string token;
         Timestamp until;
         Epoch epoch = 0;
-        std::uint32_t session_renewals = 0;
+        std::uint32_t blind_renewals = 0;
     };
 
+    /// By message id and node.
+    using Requests = std::multimap<std::pair<std::string, const std::string*>, Request>;
+
     struct State {
-        /// By node and message id.
-        std::multimap<std::pair<const std::string*, std::string>, Request> requests;
+        Requests requests;
         std::unordered_map<const Delivery*, Lock> locks;
         /// By lock token: the new expiry, or none while it is unknown.
         std::unordered_map<std::string, std::optional<Timestamp>> renewals;
-        std::uint32_t session_renewals = 0;
+        /// Requests that may have renewed any lock.
+        std::uint32_t blind_renewals = 0;
     };
 
     State& state();
     void on_request(Delivery& delivery, const amqp::Message& message, const Operation& operation);
+    Requests::iterator find_request(const Delivery& reply, const amqp::Message& message);
     void on_reply(Delivery& delivery, const amqp::Message& message, const Operation& operation);
     void check_token(const amqp::Message& message);
     void release_lock(const Delivery& delivery);

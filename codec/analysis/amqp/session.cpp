@@ -11,7 +11,7 @@ using amqp::Descriptor;
 void AmqpTracker::on_begin(std::uint16_t channel, const Composite& begin) {
     Facts& frame = journal_.frame();
     const Side side = frame.side;
-    Numbering<Session>& channels = peers_[side].channels;
+    Numbering<Session>& channels = live_->peers[side].channels;
     auto& slot = channels.slots[channel];
     if (slot.state && slot.packet != 0 && slot.epoch == journal_.epoch) {
         journal_.raise(Kind::bad_channel, words(subject(side), " began a session on channel ", channel,
@@ -24,6 +24,7 @@ void AmqpTracker::on_begin(std::uint16_t channel, const Composite& begin) {
     std::shared_ptr<Session> session;
     if (const auto remote_channel = begin.number("begin.remote-channel")) {
         session = session_begun_by_peer(static_cast<std::uint16_t>(*remote_channel));
+        session->is_paired = true;
     } else {
         session = std::make_shared<Session>();
         session->epoch = journal_.epoch;
@@ -32,7 +33,10 @@ void AmqpTracker::on_begin(std::uint16_t channel, const Composite& begin) {
         for (Session::Half& half : session->halves.sides) {
             half.window = Allowance(true);
         }
-        peers_[side].unanswered.emplace(channel, session);
+        auto& unanswered = live_->peers[side].unanswered;
+        erase_forgotten(unanswered, channel,
+                        [&](const auto& old) { return !waits_.is_open(old->begin_wait); });
+        unanswered.emplace(channel, session);
     }
     slot = {session, frame.packet, journal_.epoch};
 
@@ -54,7 +58,7 @@ void AmqpTracker::on_begin(std::uint16_t channel, const Composite& begin) {
 
 std::shared_ptr<Session> AmqpTracker::session_begun_by_peer(std::uint16_t remote_channel) {
     const Side side = journal_.side();
-    auto& unanswered = peers_[other(side)].unanswered;
+    auto& unanswered = live_->peers[other(side)].unanswered;
     if (const auto found = unanswered.lower_bound(remote_channel);
         found != unanswered.end() && found->first == remote_channel) {
         std::shared_ptr<Session> session = std::move(found->second);
@@ -63,14 +67,21 @@ std::shared_ptr<Session> AmqpTracker::session_begun_by_peer(std::uint16_t remote
         waits_.end(session->begin_wait);
         return session;
     }
-    if (saw_everything() && peers_[other(side)].header_count > 0) {
+    if (saw_everything() && live_->peers[other(side)].header_count > 0) {
         journal_.raise(Kind::bad_channel,
                        words(subject(side), " answered a begin on channel ", remote_channel, ", where ",
                              object(other(side)), " has none outstanding"));
     }
+    // The begin was missed, but frames that were pipelined behind it may have been seen.
+    auto& slot = live_->peers[other(side)].channels.slots[remote_channel];
+    if (slot.state && slot.packet == 0 && !slot.state->halves[side].channel) {
+        std::erase(live_->unpaired, slot.state);
+        refresh(*slot.state);
+        return slot.state;
+    }
     auto session = std::make_shared<Session>();
     session->epoch = journal_.epoch;
-    if (auto& slot = peers_[other(side)].channels.slots[remote_channel]; !slot.state && !saw_everything()) {
+    if (!saw_everything() && (!slot.state || slot.epoch != journal_.epoch)) {
         slot = {session, 0, journal_.epoch};
         session->halves[other(side)].channel = remote_channel;
     }
@@ -79,7 +90,11 @@ std::shared_ptr<Session> AmqpTracker::session_begun_by_peer(std::uint16_t remote
 
 Session& AmqpTracker::session_on(std::uint16_t channel, const Composite& performative) {
     const Side side = journal_.side();
-    auto& slot = peers_[side].channels.slots[channel];
+    auto& slot = live_->peers[side].channels.slots[channel];
+    if (slot.state && slot.epoch != journal_.epoch && slot.state->halves[other(side)].end != nullptr &&
+        !performative.is(Descriptor::end)) {
+        slot.state.reset(); // Its own end, and another begin, may have been missed.
+    }
     if (!slot.state) {
         const bool has_ended = slot.packet != 0 && slot.epoch == journal_.epoch;
         if (has_ended || saw_everything()) {
@@ -99,10 +114,10 @@ Session& AmqpTracker::session_on(std::uint16_t channel, const Composite& perform
 // evidence, then an equal number, then the lack of any other candidate.
 std::shared_ptr<Session> AmqpTracker::guess_session(std::uint16_t channel, const Composite& performative) {
     const Side side = journal_.side();
-    auto best = unpaired_.end();
+    auto best = live_->unpaired.end();
     int best_evidence = -1;
     std::size_t candidates = 0;
-    for (auto candidate = unpaired_.begin(); candidate != unpaired_.end(); ++candidate) {
+    for (auto candidate = live_->unpaired.begin(); candidate != live_->unpaired.end(); ++candidate) {
         const Session::Half& peer = (*candidate)->halves[other(side)];
         if ((*candidate)->halves[side].channel || !peer.channel) {
             continue;
@@ -118,14 +133,14 @@ std::shared_ptr<Session> AmqpTracker::guess_session(std::uint16_t channel, const
     std::shared_ptr<Session> session;
     if (best_evidence > 0 || candidates == 1) {
         session = std::move(*best);
-        unpaired_.erase(best);
+        live_->unpaired.erase(best);
         session->is_guessed = best_evidence == 0;
         return session;
     }
     session = std::make_shared<Session>();
     session->epoch = journal_.epoch;
-    if (!saw_everything() && unpaired_.size() < max_unpaired) {
-        unpaired_.push_back(session);
+    if (!saw_everything() && live_->unpaired.size() < max_unpaired) {
+        live_->unpaired.push_back(session);
     }
     return session;
 }
@@ -148,9 +163,11 @@ void AmqpTracker::on_flow(Session& session, const Composite& flow) {
     const auto handle = flow.number("flow.handle");
     LinkState* link = handle ? &link_on(session, *handle, flow) : nullptr;
 
-    // A flow may overtake transfers that its sender has counted but still queues.
+    // A flow may overtake transfers that its sender has counted but still queues, so our own count is better.
     Allowance& outgoing = session.halves[side].window;
-    if (const auto next_id = flow.number("flow.next-outgoing-id"); next_id && outgoing.restate(*next_id)) {
+    if (const auto next_id = flow.number("flow.next-outgoing-id"); next_id && !session.is_exact) {
+        outgoing.restate(*next_id);
+    } else if (next_id && unwrap(*next_id, outgoing.count()) > outgoing.count()) {
         outgoing.doubt();
     }
     Allowance& incoming = session.halves[other(side)].window;
@@ -158,10 +175,14 @@ void AmqpTracker::on_flow(Session& session, const Composite& flow) {
     const std::uint32_t sent = incoming.count();
     if (const auto window = flow.number("flow.incoming-window");
         window && !incoming.grant(next_incoming_id, *window)) {
-        journal_.raise(
-            Kind::bad_sequence,
-            words(subject(side), " counts transfers that were never sent: its next-incoming-id is ",
-                  next_incoming_id.value_or(0), ", but ", object(other(side)), " has only reached ", sent));
+        // A peer that has not yet seen the other's begin may write 0 for an id it cannot know.
+        if (next_incoming_id != 0U) {
+            journal_.raise(Kind::bad_sequence,
+                           words(subject(side),
+                                 " counts transfers that were never sent: its next-incoming-id is ",
+                                 next_incoming_id.value_or(0), ", but ", object(other(side)),
+                                 " has only reached ", sent));
+        }
         incoming.doubt();
     }
     journal_.frame().window_left = incoming.left();
@@ -208,7 +229,7 @@ void AmqpTracker::on_end(Session& session, std::uint16_t channel, const Composit
         }
     }
     // This may free the session, so it comes last.
-    peers_[frame.side].channels.slots[channel] = {nullptr, frame.packet, journal_.epoch};
+    live_->peers[frame.side].channels.slots[channel] = {nullptr, frame.packet, journal_.epoch};
 }
 
 } // namespace mqlens::analysis

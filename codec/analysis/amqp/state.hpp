@@ -75,6 +75,9 @@ struct LinkState {
     bool is_stopped = false; ///< One side has detached it, or ended its session.
 };
 
+/// A link is its sender and its name.
+using LinkKey = std::pair<Side, std::string>;
+
 struct Session {
     /// One side's part, and the transfers that it sends.
     struct Half {
@@ -94,13 +97,14 @@ struct Session {
     };
 
     BothSides<Half> halves;
-    /// Links that one side has attached, by their sender and name.
-    std::multimap<std::pair<Side, std::string>, std::shared_ptr<LinkState>> half_attached;
+    /// Links that one side has attached.
+    std::multimap<LinkKey, std::shared_ptr<LinkState>> half_attached;
     /// Links of which only one end has been seen, in a session whose start was missed.
     std::vector<std::shared_ptr<LinkState>> unpaired;
     Waits::Ticket begin_wait = 0;
     Epoch epoch = 0;
-    bool is_exact = false; ///< Every frame since the first begin has been seen.
+    bool is_exact = false;  ///< Every frame since the first begin has been seen.
+    bool is_paired = false; ///< A begin has said which channels belong together.
     bool is_guessed = false;
 };
 

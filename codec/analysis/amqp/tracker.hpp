@@ -36,6 +36,17 @@ private:
         std::multimap<std::uint16_t, std::shared_ptr<Session>> unanswered;
     };
 
+    /// What is freed once both sides have closed.
+    struct Live {
+        BothSides<Peer> peers;
+        std::string sasl_mechanism;
+        /// Sessions of which only one half has been seen, on a connection whose start was missed.
+        std::vector<std::shared_ptr<Session>> unpaired;
+        /// Links that were detached but not closed, by their sender and name: they may resume.
+        std::map<LinkKey, Link*> suspended;
+        std::map<std::string, Transaction*, std::less<>> transactions;
+    };
+
     // connection.cpp
     void track_frame(const Piece& piece) override;
     [[nodiscard]] Problems check_head(Bytes head) const override;
@@ -60,6 +71,8 @@ private:
     // link.cpp
     void on_attach(Session& session, const Composite& attach);
     std::shared_ptr<LinkState> pair_attach(Session& session, std::string_view name, Side sender);
+    std::shared_ptr<LinkState> take_half_attached(Session& session, const LinkKey& key);
+    std::shared_ptr<LinkState> take_from_another_session(Session& session, const LinkKey& key);
     void learn_termini(LinkState& state, const Composite& attach);
     LinkState& link_on(Session& session, std::uint32_t handle, const Composite& performative);
     std::shared_ptr<LinkState> guess_link(Session& session, std::uint32_t handle, bool sends);
@@ -75,13 +88,13 @@ private:
     void on_transfer(Session& session, LinkState& state, const Composite& transfer, Payload payload);
     bool continues(LinkState& state, const Composite& transfer);
     Unfinished begin_delivery(Session& session, LinkState& state, const Composite& transfer, Payload payload);
-    void number_delivery(Session::Half& half, Delivery& delivery, bool is_certain);
+    void number_delivery(Session::Half& half, Delivery& delivery, bool is_certain, bool is_settled);
     void check_message_size(const LinkState& state, Unfinished& unfinished);
     void add_part(Unfinished& unfinished, Payload payload);
     void drop_bytes(Unfinished& unfinished);
     void abandon_delivery(LinkState& state);
-    void finish_delivery(LinkState& state, Unfinished& unfinished, const Composite& transfer,
-                         Payload payload);
+    void finish_delivery(const Session& session, LinkState& state, Unfinished& unfinished,
+                         const Composite& transfer, Payload payload);
     void on_message(LinkState& state, const Unfinished& unfinished, const amqp::Message& message,
                     const Composite& transfer);
     void match_rpc(const LinkState& state, Delivery& delivery, const Composite& properties);
@@ -93,17 +106,12 @@ private:
     Transaction& transaction_named(const amqp::Value& id);
     void join_transaction(Delivery& delivery, const Composite& state);
 
-    BothSides<Peer> peers_;
+    std::unique_ptr<Live> live_;
     Facts* sasl_request_ = nullptr;
-    std::string sasl_mechanism_;
     bool sasl_is_over_ = false;
+    bool login_failed_ = false;
     Waits::Ticket handshake_wait_ = 0;
     Waits::Ticket open_wait_ = 0;
-    /// Sessions of which only one half has been seen, on a connection whose start was missed.
-    std::vector<std::shared_ptr<Session>> unpaired_;
-    /// Links that were detached but not closed, by their sender and name: they may resume.
-    std::map<std::pair<Side, std::string>, Link*> suspended_;
-    std::map<std::string, Transaction*, std::less<>> transactions_;
     std::uint64_t unfinished_bytes_ = 0;
     Management management_{journal_, waits_};
 };

@@ -69,11 +69,15 @@ void AmqpTracker::on_transfer(Session& session, LinkState& state, const Composit
         return;
     }
     state.between_deliveries_at = losses_[side];
+    if ((is_aborted || unfinished.is_settled) && delivery.id) {
+        Session::Half& half = session.halves[side];
+        half.deliveries.erase(unwrap(static_cast<std::uint32_t>(*delivery.id), half.latest_delivery_id));
+    }
     if (is_aborted) {
         delivery.state = Delivery::State::aborted;
         drop_bytes(unfinished);
     } else {
-        finish_delivery(state, unfinished, transfer, payload);
+        finish_delivery(session, state, unfinished, transfer, payload);
     }
 }
 
@@ -133,7 +137,8 @@ Unfinished AmqpTracker::begin_delivery(Session& session, LinkState& state, const
     unfinished.keeps_bytes = unfinished.has_start;
     if (id) {
         number_delivery(session.halves[side], delivery,
-                        unfinished.is_certain && !transfer.flag("transfer.resume"));
+                        unfinished.is_certain && !transfer.flag("transfer.resume"),
+                        transfer.flag("transfer.settled"));
     } else if (unfinished.is_certain && transfer["transfer.delivery-id"].is_null() &&
                !transfer.flag("transfer.aborted")) {
         journal_.raise(Kind::bad_field, words(subject(side),
@@ -153,7 +158,7 @@ Unfinished AmqpTracker::begin_delivery(Session& session, LinkState& state, const
     return unfinished;
 }
 
-void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool is_certain) {
+void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool is_certain, bool is_settled) {
     const std::int64_t id =
         unwrap(static_cast<std::uint32_t>(delivery.id.value_or(0)), half.latest_delivery_id);
     if (is_certain && half.knows_next_delivery_id && id != half.latest_delivery_id + 1) {
@@ -167,6 +172,9 @@ void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool 
         half.latest_delivery_id = id;
     }
     half.knows_next_delivery_id = half.knows_next_delivery_id || is_certain;
+    if (is_settled) {
+        return;
+    }
     const auto slot = half.deliveries.emplace_hint(half.deliveries.end(), id, &delivery);
     if (slot->second != &delivery) {
         // Nothing can settle the one that had this id before.
@@ -223,8 +231,8 @@ void AmqpTracker::abandon_delivery(LinkState& state) {
     }
 }
 
-void AmqpTracker::finish_delivery(LinkState& state, Unfinished& unfinished, const Composite& transfer,
-                                  Payload payload) {
+void AmqpTracker::finish_delivery(const Session& session, LinkState& state, Unfinished& unfinished,
+                                  const Composite& transfer, Payload payload) {
     Delivery& delivery = *unfinished.delivery;
     if (!unfinished.has_start || unfinished.losses != losses_[journal_.side()]) {
         delivery.state = Delivery::State::incomplete;
@@ -250,11 +258,16 @@ void AmqpTracker::finish_delivery(LinkState& state, Unfinished& unfinished, cons
     delivery.state = Delivery::State::whole;
     delivery.is_readable = is_readable;
     journal_.frame().role = Facts::Role::message;
-    if (!unfinished.is_settled && delivery.settled_by == nullptr && delivery.id) {
+    // Among sessions that were paired by guesswork, its disposition may be taken for another's.
+    const bool is_ambiguous = session.is_guessed && live_->peers[journal_.side()].channels.slots.size() > 1;
+    if (!unfinished.is_settled && delivery.settled_by == nullptr && delivery.id && !is_ambiguous) {
         journal_.await_outcome(delivery);
     }
     if (is_readable) {
         on_message(state, unfinished, amqp::Message(bytes), transfer);
+    }
+    if (state.is_management && (!is_readable || bytes.size() != delivery.size)) {
+        management_.on_unreadable();
     }
 }
 
@@ -268,7 +281,7 @@ void AmqpTracker::on_message(LinkState& state, const Unfinished& unfinished, con
     }
     journal_.describe_body(delivery, properties.text("properties.content-type"),
                            properties.text("properties.content-encoding"));
-    if (state.is_management) {
+    if (state.is_management || management_.is_reply(delivery, message)) {
         management_.on_message(delivery, message);
     } else {
         match_rpc(state, delivery, properties);

@@ -232,6 +232,8 @@ FiremqTracker::Request& FiremqTracker::on_request(const Command& command) {
     request.no_ack = command.flag("no_ack");
     request.wait = waits_.begin({Wait::For::answer, Side::server, journal_.frame().link,
                                  command.definition()->name, request.address});
+    erase_forgotten(requests_, command.number("rid"),
+                    [&](const Request& old) { return !waits_.is_open(old.wait); });
     return requests_.emplace(command.number("rid"), std::move(request))->second;
 }
 
@@ -249,6 +251,10 @@ std::optional<FiremqTracker::Request> FiremqTracker::take_request(const Command&
     waits_.end(request.wait);
     journal_.answer(*request.frame);
     journal_.frame().link = request.frame->link;
+    if (const auto proposed = proposed_.find(request.sub);
+        proposed != proposed_.end() && proposed->second == request.subscription) {
+        proposed_.erase(proposed);
+    }
     return request;
 }
 

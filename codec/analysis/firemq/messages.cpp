@@ -151,13 +151,15 @@ void FiremqTracker::on_subscribe(const Command& subscribe) {
         std::make_shared<Subscription>(Subscription{&link, credit, subscribe.flag("no_ack"), journal_.epoch});
     // Credit may follow before the ok. A `sub` that is still live stays until the broker accepts the new one.
     subscriptions_.try_emplace(subscribe.number("sub"), subscription);
+    proposed_[subscribe.number("sub")] = subscription;
     on_request(subscribe).subscription = std::move(subscription);
 }
 
 std::shared_ptr<FiremqTracker::Subscription> FiremqTracker::subscription_of(const Command& command) {
     const std::uint64_t sub = command.number("sub");
-    auto found = subscriptions_.find(sub);
-    if (found == subscriptions_.end()) {
+    auto& known = journal_.side() == Side::client && proposed_.contains(sub) ? proposed_ : subscriptions_;
+    auto found = known.find(sub);
+    if (found == known.end()) {
         if (command.op() != Op::deliver) {
             return nullptr;
         }
@@ -187,14 +189,26 @@ void FiremqTracker::on_unsubscribe(const Command& unsubscribe) {
 }
 
 void FiremqTracker::on_credit(const Command& credit) {
-    if (const auto subscription = subscription_of(credit); subscription && subscription->credit) {
+    const auto subscription = subscription_of(credit);
+    if (!subscription) {
+        return;
+    }
+    add_credit(*subscription, credit.number("credit"));
+    // Without the other direction, the deliveries that use it up go unseen.
+    journal_.frame().credit_left =
+        has_welcomed_ || subscription->is_running ? subscription->credit : std::nullopt;
+    // If the broker refuses to reuse a live `sub`, the credit goes to the old subscription.
+    if (const auto live = subscriptions_.find(credit.number("sub"));
+        live != subscriptions_.end() && live->second != subscription) {
+        add_credit(*live->second, credit.number("credit"));
+    }
+}
+
+void FiremqTracker::add_credit(Subscription& subscription, std::uint64_t amount) {
+    if (subscription.credit) {
         constexpr std::uint64_t most = std::numeric_limits<std::uint32_t>::max();
-        subscription->credit =
-            static_cast<std::uint32_t>(std::min(*subscription->credit + credit.number("credit"), most));
-        // Without the other direction, the deliveries that use it up go unseen.
-        journal_.frame().credit_left =
-            has_welcomed_ || subscription->is_running ? subscription->credit : std::nullopt;
-        watch_credit(*subscription, Wait::For::more_credit);
+        subscription.credit = static_cast<std::uint32_t>(std::min(*subscription.credit + amount, most));
+        watch_credit(subscription, Wait::For::more_credit);
     }
 }
 

@@ -75,6 +75,7 @@ private:
     std::shared_ptr<Subscription> subscription_of(const Command& command);
     void on_unsubscribe(const Command& unsubscribe);
     void on_credit(const Command& credit);
+    void add_credit(Subscription& subscription, std::uint64_t amount);
     void on_cancelled(const Command& cancelled);
     void watch_credit(Subscription& subscription, Wait::For what);
     void on_deliver(const Command& deliver, std::uint64_t body_size);
@@ -98,6 +99,8 @@ private:
     std::uint64_t ending_code_ = 0;
     std::multimap<std::uint64_t, Request> requests_;
     std::map<std::uint64_t, std::shared_ptr<Subscription>> subscriptions_;
+    /// The latest `subscribe` for each `sub` that awaits its answer. The client already means this one.
+    std::map<std::uint64_t, std::shared_ptr<Subscription>> proposed_;
     /// The exchanges that the client sends to, and the queues that the server sends from for `get`.
     BothSides<std::map<const std::string*, Link*>> links_;
     Series publishes_;

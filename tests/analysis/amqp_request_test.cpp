@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+#include "amqp_script.hpp"
+#include "catch.hpp"
+
+namespace mqlens::analysis::test {
+namespace {
+
+Buffer message(const Fields& properties, const amqp::Item& application = amqp::map({}),
+               const amqp::Item& body = {}) {
+    return amqp::message({composite("properties", properties), section("application-properties", application),
+                          section("amqp-value", body)});
+}
+
+const Facts* request_of(const Facts& reply) {
+    return reply.delivery->details != nullptr ? reply.delivery->details->rpc_request : nullptr;
+}
+
+/// Requests go on handle 0, and replies come on handle 1.
+struct NodeScript : AmqpScript {
+    void attach_to(std::string_view node) {
+        start();
+        publish_to(node, 10);
+        consume(node, 10, {{"handle", 1}, {"name", "replies"}});
+    }
+    const Facts& ask(const amqp::Item& application, const amqp::Item& body = {}) {
+        return client.presettled(message({{"message-id", 1}, {"reply-to", "replies"}}, application, body));
+    }
+    const Facts& reply(const amqp::Item& application, const amqp::Item& body = {}) {
+        return broker.presettled(message({{"correlation-id", 1}}, application, body), {{"handle", 1}});
+    }
+};
+
+TEST_CASE_METHOD(NodeScript, "a request to $cbs") {
+    attach_to("$cbs");
+    const Facts& request = client.transfer(
+        {}, message({{"message-id", 1}, {"reply-to", "replies"}}, {{"operation", "put-token"}}, "s3cret"));
+    CHECK(request.delivery->is_secret);
+    SECTION("may be answered before its disposition") {
+        const Facts& answer = reply({{"status-code", 202}});
+        broker.settle(0);
+        wait(60s);
+        CHECK(request_of(answer) == &request);
+        CHECK(request.delivery->details->rpc_response == &answer);
+        CHECK(findings().empty());
+    }
+    SECTION("fails, in either spelling") {
+        const Facts& answer = GENERATE(false, true)
+                                  ? reply({{"status-code", 400}, {"status-description", "no"}})
+                                  : reply({{"statusCode", 400}, {"statusDescription", "no"}});
+        expect_only(Kind::request_failed, answer,
+                    {"Broker", "put-token", "$cbs", "400", "\"no\"", frame_of(request)});
+    }
+    SECTION("needs an answer") {
+        wait(10s);
+        expect_only(Kind::unanswered, request, {"Broker", "put-token", "$cbs", "10 s"});
+    }
+    SECTION("is not unanswered if the snap length cut the answer") {
+        snap(30);
+        reply({{"status-code", 202}});
+        wait(60s);
+        CHECK(alarms().empty());
+    }
+    SECTION("does not take the answer to a later one, after its own was lost") {
+        miss();
+        reply({{"status-code", 202}});
+        const Facts& again = ask({{"operation", "put-token"}});
+        CHECK(request_of(reply({{"status-code", 202}})) == &again);
+    }
+}
+
+TEST_CASE_METHOD(AmqpScript, "a router answers $management on a temporary address") {
+    start();
+    publish_to("$management", 10);
+    consume("temp.1", 10, {{"handle", 1}});
+    const Facts& request = client.presettled(
+        message({{"correlation-id", "a"}, {"reply-to", "temp.1"}}, {{"operation", "READ"}}));
+    CHECK(request_of(broker.presettled(message({{"correlation-id", "a"}}, {{"statusCode", 200}}),
+                                       {{"handle", 1}})) == &request);
+    wait(60s);
+    CHECK(findings().empty());
+}
+
+TEST_CASE_METHOD(NodeScript, "token_expired") {
+    attach_to("$cbs");
+    const auto expiring = [&](std::int64_t count) -> const Facts& {
+        return ask({{"operation", "put-token"}, {"expiration", amqp::timestamp(count)}});
+    };
+    SECTION("puts the expiry beside the capture's time") {
+        expect_only(Kind::token_expired, expiring(start_ms - 1000),
+                    {"Client", "2025-12-31T23:59:59", "2026-01-01T00:00:00"});
+    }
+    SECTION("goes by a signature's own expiry, and does not show the signature") {
+        expect_only(Kind::token_expired,
+                    ask({{"operation", "put-token"}}, "SharedAccessSignature sr=a&sig=s3cret&se=1767225599"),
+                    {"2025-12-31T23:59:59"});
+        CHECK(story().find("s3cret") == std::string::npos);
+    }
+    SECTION("not for a live token, even one dated in seconds") {
+        expiring(start_ms + 1);
+        expiring(start_ms / 1000 + 1);
+        CHECK(alarms().empty());
+    }
+}
+
+TEST_CASE_METHOD(NodeScript, "lock_expired") {
+    attach_to("q/$management");
+    consume("q", 10, {{"handle", 2}});
+    // The tag holds the token in .NET's byte order.
+    const amqp::Item token = amqp::uuid({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});
+    const Buffer tag{4, 3, 2, 1, 6, 5, 8, 7, 9, 10, 11, 12, 13, 14, 15, 16};
+    const Facts& sent =
+        broker.transfer({{"handle", 2}, {"delivery-tag", amqp::binary(tag)}},
+                        amqp::message({section("message-annotations",
+                                               {{"x-opt-locked-until", amqp::timestamp(start_ms + 30'000)}}),
+                                       section("data", "x")}));
+    const auto renew = [&] {
+        ask({{"operation", "com.microsoft:renew-lock"}},
+            {{"lock-tokens", amqp::array(amqp::Type::uuid, std::vector(1, token))}});
+        reply({{"statusCode", 200}},
+              {{"expirations",
+                amqp::array(amqp::Type::timestamp, std::vector(1, amqp::timestamp(start_ms + 60'000)))}});
+    };
+    SECTION("settled too late") {
+        wait(31s);
+        expect_only(Kind::lock_expired, client.settle(0),
+                    {"Consumer on q", frame_of(sent), "00:00:31", "00:00:30"});
+    }
+    SECTION("settled after the renewal ran out too") {
+        renew();
+        wait(61s);
+        expect_only(Kind::lock_expired, client.settle(0), {"00:01:01", "00:01:00"});
+    }
+    SECTION("not in time") {
+        wait(30s);
+        client.settle(0);
+        CHECK(findings().empty());
+    }
+    SECTION("not after a renewal, seen or missed") {
+        miss(GENERATE(0U, 2U));
+        renew();
+        wait(59s);
+        client.settle(0);
+        CHECK(alarms().empty());
+    }
+}
+
+TEST_CASE("AMQP requests and replies pair across connections") {
+    const Capture capture;
+    AmqpScript caller(capture);
+    AmqpScript worker(capture);
+    caller.start();
+    caller.publish_to("/work", 10);
+    caller.consume("/replies", 10, {{"handle", 1}});
+    worker.start();
+    worker.consume("/work", 10);
+    worker.publish_to("/replies", 10, {{"handle", 1}});
+    const Buffer request = message({{GENERATE("message-id", "correlation-id"), 7}, {"reply-to", "/replies"}});
+    const Buffer reply = message({{"correlation-id", 7}});
+
+    const Facts& asked = caller.client.presettled(request);
+    const Facts& handed = worker.broker.presettled(request);
+    CHECK(request_of(handed) == nullptr);
+    CHECK(request_of(worker.client.presettled(message({{"correlation-id", 8}}), {{"handle", 1}})) == nullptr);
+    CHECK(request_of(worker.client.presettled(reply, {{"handle", 1}})) == &handed);
+    CHECK(request_of(caller.broker.presettled(reply, {{"handle", 1}})) == &asked);
+}
+
+TEST_CASE("the requests remembered are bounded") {
+    Facts sent;
+    Delivery request{.sent = &sent};
+    RpcIndex index;
+    constexpr std::size_t total = 2 * RpcIndex::remembered + 1;
+    for (std::size_t id = 0; id < total; ++id) {
+        index.add_request(request, "r", std::to_string(id));
+    }
+    CHECK(index.take_request(Side::server, {"r"}, "0") == nullptr);
+    CHECK(index.take_request(Side::server, {"r"}, std::to_string(total - RpcIndex::remembered)) == &request);
+}
+
+} // namespace
+} // namespace mqlens::analysis::test

@@ -200,8 +200,10 @@ void AmqpFrameTree::show_sections(Node node, Bytes bytes, std::uint32_t offset, 
             ++batched;
             const Node inner = node.add(fields_.message, span_of(section)).branch(fields_.message_subtree);
             inner.label("Message %" PRIu64 " of the batch", batched);
-            show_sections(inner, bytes.first(section.content_offset() + section.content().size()),
-                          section.content_offset(), false);
+            // The stock dissector never looks inside a batch, and scripts written for it count on that.
+            AmqpFrameTree(frame_, fields_, values_, bodies_, budget_, {false, options_.with_bodies})
+                .show_sections(inner, bytes.first(section.content_offset() + section.content().size()),
+                               section.content_offset(), false);
         } else {
             show_section(node, section, *definition);
         }

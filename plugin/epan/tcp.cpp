@@ -5,6 +5,7 @@
 
 extern "C" {
 #include <epan/dissectors/packet-tcp.h>
+#include <epan/prefs-int.h>
 }
 
 namespace mqlens::epan {
@@ -20,6 +21,13 @@ constexpr std::uint32_t window_never_seen = UINT32_MAX;
 
 const tcp_flow_t& flow_of(const tcp_analysis& tcp, Side side, bool client_is_first) {
     return (side == Side::client) == client_is_first ? tcp.flow1 : tcp.flow2;
+}
+
+// TCP's analysis keeps raw numbers, while the positions that it passes on follow this preference.
+std::uint32_t origin_of(const tcp_flow_t& flow) {
+    static pref_t* const is_relative =
+        prefs_find_preference(prefs_find_module("tcp"), "relative_sequence_numbers");
+    return prefs_get_bool_value(is_relative, pref_current) ? flow.base_seq : 0;
 }
 
 } // namespace
@@ -54,16 +62,21 @@ bool TcpState::saw_syn(Side side) const {
            (flow_of(*tcp_, side, client_is_first_flow_).static_flags & flow_saw_syn_or_syn_ack) != 0;
 }
 
-// Positions are relative or absolute, as the user's preference has it.
 bool TcpState::is_first_byte(Side side, std::uint32_t position) const {
-    return saw_syn(side) &&
-           (position == 1 || position == flow_of(*tcp_, side, client_is_first_flow_).base_seq + 1);
+    if (!saw_syn(side)) {
+        return false;
+    }
+    const tcp_flow_t& flow = flow_of(*tcp_, side, client_is_first_flow_);
+    return position == flow.base_seq + 1 - origin_of(flow);
 }
 
 std::optional<std::uint32_t> TcpState::sent_up_to(Side side) const {
-    const auto* analysis =
-        tcp_ != nullptr ? flow_of(*tcp_, side, client_is_first_flow_).tcp_analyze_seq_info : nullptr;
-    return analysis != nullptr && analysis->nextseq != 0 ? std::optional(analysis->nextseq) : std::nullopt;
+    const tcp_flow_t* flow = tcp_ != nullptr ? &flow_of(*tcp_, side, client_is_first_flow_) : nullptr;
+    if (flow == nullptr || flow->tcp_analyze_seq_info == nullptr ||
+        flow->tcp_analyze_seq_info->nextseq == 0) {
+        return std::nullopt;
+    }
+    return flow->tcp_analyze_seq_info->nextseq - origin_of(*flow);
 }
 
 bool TcpState::follows_loss() const {

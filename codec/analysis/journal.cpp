@@ -120,7 +120,7 @@ void Journal::describe_body(Delivery& delivery, std::string_view content_type,
     delivery.is_compressed = !content_encoding.empty();
 }
 
-void Journal::await_outcome(Delivery& delivery) {
+void Journal::await_outcome(Delivery& delivery) const {
     Link& link = *delivery.sent->link;
     if (link.epoch != epoch) {
         // The outcomes of the earlier ones may be among what was missed.

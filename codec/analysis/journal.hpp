@@ -36,7 +36,7 @@ public:
     /// A message that starts in the frame, on the frame's link.
     Delivery& add_delivery(std::optional<std::uint64_t> id);
     void describe_body(Delivery& delivery, std::string_view content_type, std::string_view content_encoding);
-    void await_outcome(Delivery& delivery);
+    void await_outcome(Delivery& delivery) const;
     static void stop_awaiting(Delivery& delivery);
     /// Adds a message to those that the frame settles.
     void settle(Delivery& delivery, Outcome outcome);

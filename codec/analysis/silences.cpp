@@ -68,7 +68,8 @@ Waits::Ticket Waits::begin(Wait wait) {
 Waits::Open::iterator Waits::finish(Open::iterator wait, Time now, bool abandoned) {
     const Wait& what = wait->second;
     abandoned = abandoned && what.what == Wait::For::answer;
-    if (journal_.two_way && (abandoned || now - what.began->time >= journal_.settings.stall)) {
+    if (journal_.two_way && what.what != Wait::For::handshake &&
+        (abandoned || now - what.began->time >= journal_.settings.stall)) {
         const Finding& finding = journal_.raise_on(*what.began, describe(what, now, abandoned));
         if (abandoned && wait->first >= first_unnoticed_) {
             journal_.echo_on(journal_.frame(), finding);
@@ -118,7 +119,9 @@ void Waits::notice_overdue() {
     for (auto wait = open_.lower_bound(first_unnoticed_);
          journal_.two_way && wait != open_.end() && now - wait->second.began->time >= journal_.settings.stall;
          ++wait) {
-        journal_.echo(describe(wait->second, now, false));
+        if (wait->second.what != Wait::For::handshake) {
+            journal_.echo(describe(wait->second, now, false));
+        }
         first_unnoticed_ = wait->first + 1;
     }
 }

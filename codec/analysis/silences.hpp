@@ -18,7 +18,7 @@ struct Wait {
         more_credit,
         restored_credit,
         window,
-        handshake, ///< Unlike an answer, it is not missed merely because the connection ends.
+        handshake, ///< Missed only if it never comes: brokers delay a refused login on purpose.
         answer,
     };
 

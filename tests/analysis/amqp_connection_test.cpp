@@ -40,6 +40,16 @@ TEST_CASE_METHOD(AmqpScript, "AMQP auth_failed") {
     }
 }
 
+TEST_CASE_METHOD(AmqpScript, "a login is unanswered only if no answer ever comes") {
+    client.header(ProtocolId::sasl);
+    broker.header(ProtocolId::sasl);
+    const Facts& login = client.sasl("sasl-init", {{"mechanism", "PLAIN"}});
+    wait(12s);
+    expect_only(Kind::unanswered, login, {"Broker", "sasl-init", "12 s"});
+    CHECK(echoes(broker.sasl("sasl-outcome", {{"code", "auth"}})).empty());
+    CHECK(findings() == "auth_failed");
+}
+
 TEST_CASE_METHOD(AmqpScript, "AMQP header_mismatch") {
     SECTION("no SASL where it is required") {
         client.header();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// One lawful connection of each protocol, for the stream tests and as seeds for the fuzzers.
+// Whole connections in each protocol, for the stream tests and as seeds for the fuzzers.
 #pragma once
 
 #include <mqlens/bytes.hpp>
@@ -17,6 +17,8 @@ using Conversation = std::vector<Utterance>;
 
 /// SASL, then all nine performatives, an empty frame and a message in two transfers.
 Conversation amqp_conversation();
+/// A token on `$cbs`, a transaction, a batch, an aborted message, a drain, and an ending with errors.
+Conversation amqp_cloud_conversation();
 /// The magic, then publishing, consuming, a failed request and a close.
 Conversation firemq_conversation();
 

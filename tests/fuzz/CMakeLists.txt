@@ -1,0 +1,12 @@
+add_library(mqlens_fuzz_targets STATIC connections.cpp readers.cpp seeds.cpp)
+target_link_libraries(mqlens_fuzz_targets PUBLIC mqlens_analysis mqlens_samples)
+
+if(MQLENS_BUILD_FUZZER)
+    add_executable(fuzzer fuzzer.cpp)
+    target_link_libraries(fuzzer PRIVATE mqlens_fuzz_targets)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+    add_executable(fuzz_replay_tests replay_test.cpp)
+    target_link_libraries(fuzz_replay_tests PRIVATE mqlens_catch mqlens_fuzz_targets)
+    add_test(NAME fuzz_replay COMMAND fuzz_replay_tests)
+endif()

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: MIT
+//
+// A target takes any bytes, and throws if the codec breaks a promise.
+#pragma once
+
+#include <mqlens/bytes.hpp>
+
+#include <array>
+#include <stdexcept>
+
+namespace mqlens::fuzz {
+
+void amqp_values(Bytes input);
+void amqp_stream(Bytes input);
+void firemq_stream(Bytes input);
+void framer(Bytes input);
+void amqp_tracker(Bytes input);
+void firemq_tracker(Bytes input);
+
+/// The seeds are the samples and conversations of the tests.
+std::vector<Buffer> value_seeds();
+std::vector<Buffer> amqp_stream_seeds();
+std::vector<Buffer> firemq_stream_seeds();
+std::vector<Buffer> amqp_script_seeds();
+std::vector<Buffer> firemq_script_seeds();
+std::vector<Buffer> script_seeds();
+
+struct Target {
+    std::string_view name;
+    void (*run)(Bytes input);
+    std::vector<Buffer> (*seeds)();
+};
+
+inline constexpr auto targets = std::to_array<Target>({
+    {"amqp_values", amqp_values, value_seeds},
+    {"amqp_stream", amqp_stream, amqp_stream_seeds},
+    {"firemq_stream", firemq_stream, firemq_stream_seeds},
+    {"framer", framer, script_seeds},
+    {"amqp_tracker", amqp_tracker, amqp_script_seeds},
+    {"firemq_tracker", firemq_tracker, firemq_script_seeds},
+});
+
+inline void expect(bool kept, const char* promise) {
+    if (!kept) {
+        throw std::logic_error(promise);
+    }
+}
+
+} // namespace mqlens::fuzz

@@ -45,3 +45,8 @@ build_plugin() {
     configure "$@" -DMQLENS_BUILD_PLUGIN=ON
     cmake --build "$1" --parallel "$(nproc)" --target mqlens
 }
+
+# run_tool NAME [ARGUMENT...]: runs tools/NAME.py, which may use the capture writer of the tests.
+run_tool() {
+    PYTHONPATH=$repo/tests/tshark /usr/bin/python3 "$repo/scripts/tools/$1.py" "${@:2}"
+}

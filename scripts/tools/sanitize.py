@@ -1,0 +1,127 @@
+"""Run a sanitised plugin in tshark on damaged captures. Started by scripts/sanitize.
+
+Each round damages all the sample captures in both ways, and reads each result in every mode. What fails is
+kept in the build folder, and printed with the command that repeats it.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from pathlib import Path
+from random import Random
+
+import damage
+
+REPO = Path(__file__).resolve().parents[2]
+PROTOCOLS = ("amqp1", "firemq")
+HANG_SECONDS = 300
+BUGS = ("Dissector bug", "Too many taps", "runtime error:", "ERROR: AddressSanitizer")
+# tshark has leaks of its own, so a leak fails a run by its stack, not by the exit status.
+ASAN_OPTIONS = "exitcode=0:abort_on_error=1"
+OUR_LEAK = re.compile(r"Direct leak .*mqlens", re.DOTALL)
+# Exact stacks also find what we allocate through GLib and epan, but make a run ten times as slow.
+EXACT_STACKS_EVERY = 25
+TAPS = ["-zmqlens,report", "-zmqlens,json", "-zexpert",
+        *(f"-z{protocol},{table}" for protocol in PROTOCOLS for table in ("srt", "tree"))]
+FULLEST_MODE = "two passes, whole tree"
+MODES: dict[str, list[str]] = {
+    "one pass, whole tree": ["-V", *TAPS],
+    FULLEST_MODE: ["-2", "-V", *TAPS],
+    "no tree": [],
+    "filtered": ["-2", "-Y", "amqp1.finding || firemq.finding || amqp1.address || firemq.body || amqp"],
+}
+PREFERENCES = ["tcp.reassemble_out_of_order:TRUE", "amqp1.max_message_size:2000", "amqp1.stock_fields:FALSE",
+               *(f"{protocol}.{setting}" for protocol in PROTOCOLS
+                 for setting in ("max_frame_size:600", "max_depth:2", "stall_ms:1", "dissect_bodies:FALSE"))]
+
+
+def runtime(library: str) -> str:
+    return subprocess.check_output(["g++", f"-print-file-name={library}"], text=True).strip()
+
+
+def complaint_about(command: list[str]) -> str | None:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=HANG_SECONDS,
+                              check=False)
+    except subprocess.TimeoutExpired:
+        return f"still running after {HANG_SECONDS} s"
+    if done.returncode:
+        return f"exit status {done.returncode}\n{done.stderr[:6000]}"
+    bugs = (line for line in (done.stderr + done.stdout).split("\n") if any(bug in line for bug in BUGS))
+    leaks = filter(OUR_LEAK.match, done.stderr.split("\n\n"))
+    return next(chain(bugs, leaks), None)
+
+
+class Campaign:
+    def __init__(self, build: Path) -> None:
+        self.folder = build / "damaged"
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir()
+        self.samples = self.folder / "samples.pcapng"
+        captures = sorted(REPO.glob("pcaps/*/*.pcap"))
+        subprocess.run(["mergecap", "-a", "-w", self.samples, *captures], check=True)
+        self.keys = "".join(path.read_text() for path in sorted(REPO.glob("pcaps/*/*.keys")))
+        self.conversations = damage.read_conversations(self.samples)
+        self.plugins = build / "plugins"
+        self.preload = f"{runtime('libasan.so')}:{runtime('libstdc++.so')}"
+
+    def tshark(self, exact_stacks: bool) -> list[str]:
+        # tshark is not instrumented, so ASan is preloaded; and Wireshark's pools would hide each block.
+        return ["env", f"HOME={self.folder}", f"WIRESHARK_PLUGIN_DIR={self.plugins}",
+                str(REPO / "scripts/mqlens-env"), "env", f"LD_PRELOAD={self.preload}",
+                "WIRESHARK_DEBUG_WMEM_OVERRIDE=simple", "G_SLICE=always-malloc",
+                f"ASAN_OPTIONS={ASAN_OPTIONS}:fast_unwind_on_malloc={int(not exact_stacks)}",
+                "UBSAN_OPTIONS=print_stacktrace=1", "tshark", "-n"]
+
+    def run_round(self, seed: int) -> list[bool]:
+        """Whether each run passed."""
+        chance, folder = Random(seed), self.folder / str(seed)
+        folder.mkdir()
+        packets, streams, keys = folder / "packets.pcapng", folder / "streams.pcap", folder / "streams.keys"
+        damage.damage_packets(self.samples, packets, chance)
+        damage.damage_streams(self.conversations, streams, chance)
+        with keys.open("a") as key_log:
+            key_log.write(self.keys)
+
+        passed = []
+        for capture in packets, streams:
+            for mode, mode_options in MODES.items():
+                exact_stacks = seed % EXACT_STACKS_EVERY == 1 and capture == streams and mode == FULLEST_MODE
+                command = [*self.tshark(exact_stacks), "-r", str(capture), f"-otls.keylog_file:{keys}",
+                           *mode_options, *(f"-o{one}" for one in PREFERENCES if chance.random() < 0.1)]
+                if "-V" in command:
+                    command += [f"--export-objects={protocol},{folder}/objects" for protocol in PROTOCOLS]
+                complaint = complaint_about(command)
+                passed.append(complaint is None)
+                if complaint:
+                    print(f"Seed {seed}, {mode}: {complaint}\n{shlex.join(command)}\n", flush=True)
+                shutil.rmtree(folder / "objects", ignore_errors=True)
+        if all(passed):
+            shutil.rmtree(folder)
+        return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(usage="scripts/sanitize [ROUNDS [FIRST_SEED]]")
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("rounds", type=int, nargs="?", default=4)
+    parser.add_argument("first_seed", type=int, nargs="?", default=1)
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("there must be at least one round")
+
+    seeds = range(options.first_seed, options.first_seed + options.rounds)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(chain.from_iterable(pool.map(Campaign(options.build).run_round, seeds)))
+    print(f"sanitize: {passed.count(True)} passed, {passed.count(False)} failed")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

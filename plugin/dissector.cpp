@@ -3,6 +3,8 @@
 
 #include "plugin/display/body_rules.hpp"
 
+#include <utility>
+
 namespace mqlens::plugin {
 
 using epan::Node;
@@ -81,6 +83,18 @@ const char* Dissector::label_of(const Frame& frame, InfoColumn& info) const {
 
 void Dissector::show(const Frame& frame, Node root, epan::Span span, InfoColumn& info, Budget& budget) const {
     const analysis::Facts& facts = *frame.facts;
+    if (budget.frames == 0) {
+        if (!std::exchange(budget.told_of_frames, true)) {
+            findings.show_limit(
+                root,
+                wmem_strdup_printf(
+                    root.pool(),
+                    "Only the first %u frames of a packet are shown, though all are counted (a fixed limit)",
+                    Budget::max_frames));
+        }
+        return;
+    }
+    --budget.frames;
     const Node item = root.add_protocol(id, span).branch(subtree_);
     if (root.is_visible()) {
         item.label("%s, %s", identity.title, label_of(frame, info));

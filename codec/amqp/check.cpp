@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "amqp/check.hpp"
 
-#include "amqp/schema.hpp"
-
 namespace mqlens::amqp {
 namespace {
 
@@ -32,30 +30,37 @@ public:
         return false;
     }
 
-    bool composite(const Value& list, const Definition& definition, const Path& path, unsigned depth) {
+    bool composite(const Value& list, const Definition& definition, const Path& path, unsigned depth,
+                   Composite* out = nullptr) {
         if (depth >= limits_.max_depth) {
             return fail({Errc::too_deep, list.offset()}, path);
         }
+        if (out != nullptr) {
+            out->start(&definition);
+        }
         Reader reader = list.elements();
-        Value element;
-        for (const schema::Field& field : definition.fields) {
-            const Path here{field.name, &path};
-            const bool present = reader.next(element);
-            if (reader.error()) {
-                return fail(reader.error(), reader.error().code == Errc::trailing_bytes ? path : here);
+        const schema::Field* field = definition.fields.data();
+        const schema::Field* const end = field + definition.fields.size();
+        for (Value element; field != end && reader.next(element); ++field) {
+            if (out != nullptr) {
+                out->append(element);
             }
-            if (present && !element.is_null()) {
-                if (!field_value(element, field, here, depth + 1)) {
-                    return false;
-                }
-            } else if ((field.flags & schema::mandatory) != 0) {
-                complain(present ? element : list, here, "is mandatory but missing");
+            if (!is_plainly_right(element, *field) &&
+                !field_value(element, *field, {field->name, &path}, depth + 1)) {
+                return false;
             }
+        }
+        if (const Error error = reader.error()) {
+            return error.code == Errc::trailing_bytes || field == end ? fail(error, path)
+                                                                      : fail(error, {field->name, &path});
+        }
+        for (; field != end; ++field) {
+            require(list, *field, {field->name, &path});
         }
         return rest(reader, path, depth + 1);
     }
 
-    bool message(Bytes bytes, std::uint32_t offset, bool is_batch) {
+    bool message(Bytes bytes, std::uint32_t offset, bool is_batch, Message* out = nullptr) {
         Reader reader(bytes, offset);
         for (Value value; reader.next_or_remnant(value);) {
             const Definition* definition = schema::find(value);
@@ -65,7 +70,11 @@ public:
             if (reader.error()) {
                 return fail(reader.error(), {definition->name});
             }
-            if (!section(value, *definition)) {
+            if (out != nullptr) {
+                out->note(definition->code, value);
+            }
+            const bool keeps_fields = out != nullptr && definition->code == Descriptor::properties;
+            if (!section(value, *definition, keeps_fields ? &out->properties : nullptr)) {
                 return false;
             }
             const bool holds_message = is_batch && definition->code == Descriptor::data && value.as_binary();
@@ -77,7 +86,22 @@ public:
     }
 
 private:
-    bool section(const Value& described, const Definition& definition) {
+    // Nearly every field is a scalar of the right type, or an optional one left null.
+    static bool is_plainly_right(const Value& value, const schema::Field& field) {
+        if (value.is_described() || value.is_compound()) {
+            return false;
+        }
+        return value.type() == Type::null ? (field.flags & schema::mandatory) == 0
+                                          : schema::accepts(field.holds, value.type());
+    }
+
+    void require(const Value& where, const schema::Field& field, const Path& path) {
+        if ((field.flags & schema::mandatory) != 0) {
+            complain(where, path, "is mandatory but missing");
+        }
+    }
+
+    bool section(const Value& described, const Definition& definition, Composite* out) {
         const Path path{definition.name};
         const Value value = described.underlying();
         if (!spend(1, value, path)) {
@@ -87,12 +111,16 @@ private:
         if (!value.is_null() && !schema::conforms(value, holds)) {
             complain_of_type(value, holds, path);
         } else if (!definition.restricts) {
-            return composite(value, definition, path, 0);
+            return composite(value, definition, path, 0, out);
         }
         return any(value, path, 0);
     }
 
     bool field_value(const Value& value, const schema::Field& field, const Path& path, unsigned depth) {
+        if (value.is_null()) {
+            require(value, field, path);
+            return true;
+        }
         Value sample = value;
         if ((field.flags & schema::multiple) != 0 && value.type() == Type::array) {
             if (!value.elements().next(sample)) {
@@ -180,10 +208,11 @@ std::string_view part_at_fault(const Frame& frame) {
 
 } // namespace
 
-Problems check_frame(const Frame& frame, const Limits& limits) {
+Problems check_frame(const Frame& frame, const Limits& limits, Composite* fields) {
     Checker checker(limits);
     const Definition* definition = frame.descriptor ? schema::find(*frame.descriptor) : nullptr;
-    if (definition != nullptr && !checker.composite(frame.performative, *definition, {definition->name}, 0)) {
+    if (definition != nullptr &&
+        !checker.composite(frame.performative, *definition, {definition->name}, 0, fields)) {
         return checker.take();
     }
     if (frame.error) {
@@ -195,9 +224,12 @@ Problems check_frame(const Frame& frame, const Limits& limits) {
     return checker.take();
 }
 
-Problems check_message(Bytes payload, bool is_batch, const Limits& limits) {
+Problems check_message(Bytes payload, bool is_batch, const Limits& limits, Message* sections) {
+    if (sections != nullptr) {
+        sections->payload = payload;
+    }
     Checker checker(limits);
-    checker.message(payload, 0, is_batch);
+    checker.message(payload, 0, is_batch, sections);
     return checker.take();
 }
 

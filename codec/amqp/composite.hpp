@@ -3,25 +3,40 @@
 
 #include "amqp/schema.hpp"
 
+#include <memory>
+
 namespace mqlens::amqp {
 
 /// The fields of a described list, by name. A field that is absent, or lies past an error, is null.
 class Composite {
 public:
-    Composite() = default;
-    explicit Composite(const Value& value) noexcept : definition_(schema::find(value)) {
+    Composite() noexcept {} // NOLINT(modernize-use-equals-default): that would clear the unused slots.
+    explicit Composite(const Value& value) noexcept { read(value); }
+
+    void read(const Value& value) noexcept {
+        start(schema::find(value));
         Reader reader = value.type() == Type::list ? value.elements() : Reader();
-        for (Value field; size_ < fields_.size() && reader.next(field);) {
-            fields_[size_++] = field;
+        for (Value field; size_ < schema::max_fields && reader.next(field);) {
+            append(field);
         }
     }
+
+    /// For a caller that reads the list anyway: at most `max_fields` may be appended.
+    void start(const schema::Definition* definition) noexcept {
+        definition_ = definition;
+        size_ = 0;
+    }
+    void append(const Value& field) noexcept { std::construct_at(&slots_[size_++].field, field); }
 
     [[nodiscard]] const schema::Definition* definition() const noexcept { return definition_; }
     [[nodiscard]] bool is(Descriptor code) const noexcept {
         return definition_ != nullptr && definition_->code == code;
     }
 
-    const Value& operator[](schema::FieldName name) const noexcept { return fields_[name.index()]; }
+    const Value& operator[](schema::FieldName name) const noexcept {
+        static constexpr Value absent;
+        return name.index() < size_ ? slots_[name.index()].field : absent;
+    }
 
     [[nodiscard]] bool flag(schema::FieldName name) const noexcept {
         return (*this)[name].as_bool().value_or(false);
@@ -35,9 +50,15 @@ public:
     }
 
 private:
+    /// Left as it is until a field goes in: clearing them all costs as much as reading a transfer.
+    union Slot {
+        Slot() noexcept {} // NOLINT(modernize-use-equals-default): the default would be deleted.
+        Value field;
+    };
+
     const schema::Definition* definition_ = nullptr;
     std::size_t size_ = 0;
-    std::array<Value, schema::max_fields> fields_;
+    std::array<Slot, schema::max_fields> slots_;
 };
 
 /// The value under a string or symbol key of a map, or null.

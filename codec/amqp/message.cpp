@@ -6,19 +6,21 @@ namespace mqlens::amqp {
 Message::Message(Bytes payload) noexcept : payload(payload) {
     Reader reader(payload);
     for (Value section; reader.next_or_remnant(section);) {
-        switch (descriptor_of(section).value_or(schema::no_code)) {
-        case Descriptor::message_annotations: annotations = section; break;
-        case Descriptor::properties: properties = Composite(section); break;
-        case Descriptor::application_properties: application_properties = section; break;
-        case Descriptor::data:
-        case Descriptor::amqp_sequence:
-        case Descriptor::amqp_value:
-            if (body_sections++ == 0) {
-                first_body = section;
-            }
-            break;
-        default: break;
+        if (const auto code = descriptor_of(section); code == Descriptor::properties) {
+            properties.read(section);
+        } else if (code) {
+            note(*code, section);
         }
+    }
+}
+
+void Message::note(Descriptor code, const Value& section) noexcept {
+    if (code == Descriptor::message_annotations) {
+        annotations = section;
+    } else if (code == Descriptor::application_properties) {
+        application_properties = section;
+    } else if (code >= Descriptor::data && code <= Descriptor::amqp_value && body_sections++ == 0) {
+        first_body = section;
     }
 }
 

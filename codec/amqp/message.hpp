@@ -7,7 +7,11 @@ namespace mqlens::amqp {
 
 /// The sections of a message that say where it goes and what it holds. Absent ones are null.
 struct Message {
+    Message() noexcept {} // NOLINT(modernize-use-equals-default): see Composite.
     explicit Message(Bytes payload) noexcept;
+
+    /// Takes note of any section but the properties.
+    void note(Descriptor code, const Value& section) noexcept;
 
     /// Calls `visit` with each piece of the body as sent: the data sections, or a binary or string value.
     template <typename Visit>

@@ -49,36 +49,15 @@ const KnownKey* find_key(std::string_view key) noexcept {
 }
 
 bool conforms(const Value& value, Holds holds) noexcept {
-    const Type type = value.type();
-    switch (holds) {
-    case Holds::boolean: return type == Type::boolean;
-    case Holds::uint8: return type == Type::uint8;
-    case Holds::uint16: return type == Type::uint16;
-    case Holds::uint32: return type == Type::uint32;
-    case Holds::uint64: return type == Type::uint64;
-    case Holds::int64:
-    case Holds::date_ticks:
-    case Holds::span_ticks: return value.as_signed().has_value();
-    case Holds::timestamp: return type == Type::timestamp;
-    case Holds::binary: return type == Type::binary;
-    case Holds::string: return type == Type::string;
-    case Holds::symbol: return type == Type::symbol;
-    case Holds::list: return type == Type::list;
-    case Holds::map:
-    case Holds::annotations:
-    case Holds::application_properties: return type == Type::map;
-    case Holds::message_id:
-        return type == Type::uint64 || type == Type::uuid || type == Type::binary || type == Type::string;
-    case Holds::address: return value.as_text().has_value();
-    case Holds::anything: return true;
-    default: break;
+    if (!is_described(holds)) {
+        return accepts(holds, value.type());
     }
     // Extensions may define further termini and states, so an unknown descriptor is not wrong.
     const Definition* definition = find(value);
     if (definition == nullptr) {
         return value.is_described() && holds != Holds::error;
     }
-    return plays(*definition, holds) && type == Type::list;
+    return plays(*definition, holds) && value.type() == Type::list;
 }
 
 std::string_view holds_name(Holds holds) noexcept {

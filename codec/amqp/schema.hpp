@@ -106,6 +106,37 @@ constexpr bool is_described(Holds holds) noexcept {
     return holds >= Holds::error;
 }
 
+/// Whether a field takes a primitive type. Those that hold described types take none.
+inline bool accepts(Holds holds, Type type) noexcept {
+    static constexpr auto accepted = [] {
+        std::array<std::uint32_t, static_cast<std::size_t>(Holds::outcome) + 1> table{};
+        const auto allow = [&](std::initializer_list<Holds> fields, std::initializer_list<Type> types) {
+            for (const Holds field : fields) {
+                for (const Type one : types) {
+                    table[static_cast<std::size_t>(field)] |= 1U << static_cast<unsigned>(one);
+                }
+            }
+        };
+        allow({Holds::boolean}, {Type::boolean});
+        allow({Holds::uint8}, {Type::uint8});
+        allow({Holds::uint16}, {Type::uint16});
+        allow({Holds::uint32}, {Type::uint32});
+        allow({Holds::uint64, Holds::message_id}, {Type::uint64});
+        allow({Holds::int64, Holds::date_ticks, Holds::span_ticks},
+              {Type::int8, Type::int16, Type::int32, Type::int64});
+        allow({Holds::timestamp}, {Type::timestamp});
+        allow({Holds::message_id}, {Type::uuid});
+        allow({Holds::binary, Holds::message_id}, {Type::binary});
+        allow({Holds::string, Holds::message_id, Holds::address}, {Type::string});
+        allow({Holds::symbol, Holds::address}, {Type::symbol});
+        allow({Holds::list}, {Type::list});
+        allow({Holds::map, Holds::annotations, Holds::application_properties}, {Type::map});
+        table[static_cast<std::size_t>(Holds::anything)] = ~0U;
+        return table;
+    }();
+    return (accepted[static_cast<std::size_t>(holds)] >> static_cast<unsigned>(type) & 1U) != 0;
+}
+
 /// Whether a value that is not null has the type that a field asks for.
 bool conforms(const Value& value, Holds holds) noexcept;
 /// "uint", "a delivery state": for findings.

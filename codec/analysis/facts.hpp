@@ -64,6 +64,8 @@ struct Link {
     const std::string* address = nullptr;
     /// It carries tokens, so its bodies stay out of exports.
     bool carries_secrets = false;
+    /// It is to `$cbs` or `$management`.
+    bool is_management = false;
     bool has_ended = false;
     /// The packet in which its sender promised to send only settled messages, or 0.
     std::uint32_t presettled_in = 0;

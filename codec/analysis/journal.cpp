@@ -3,6 +3,7 @@
 
 #include "analysis/words.hpp"
 
+#include <unordered_map>
 #include <utility>
 
 namespace mqlens::analysis {

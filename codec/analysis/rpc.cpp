@@ -6,19 +6,52 @@
 namespace mqlens::analysis {
 namespace {
 
+constexpr std::size_t capacity = 2 * RpcIndex::remembered;
+
 std::size_t key_of(std::string_view address, std::string_view id) {
     const std::hash<std::string_view> hash;
-    return hash(address) * 31 + hash(id);
+    return std::max<std::size_t>(hash(address) * 31 + hash(id), 1);
 }
 
 } // namespace
 
+void RpcIndex::Generation::clear() {
+    slots_.clear();
+    size_ = 0;
+}
+
+// Ids chosen to collide could make the search long, so a crowded neighbourhood gives up its last entry.
+RpcIndex::Generation::Slot& RpcIndex::Generation::slot_for(std::size_t key) {
+    constexpr std::size_t longest_search = 64;
+    std::size_t at = key % capacity;
+    for (std::size_t step = 0; step < longest_search && slots_[at].key != 0 && slots_[at].key != key;
+         ++step) {
+        at = (at + 1) % capacity;
+    }
+    return slots_[at];
+}
+
+RpcIndex::Generation::Requests* RpcIndex::Generation::find(std::size_t key) {
+    Slot* slot = slots_.empty() ? nullptr : &slot_for(key);
+    return slot != nullptr && slot->key == key ? &slot->requests : nullptr;
+}
+
+RpcIndex::Generation::Requests& RpcIndex::Generation::insert(std::size_t key) {
+    slots_.resize(capacity);
+    Slot& slot = slot_for(key);
+    if (slot.key != key) {
+        slot = {key, {}};
+        ++size_;
+    }
+    return slot.requests;
+}
+
 void RpcIndex::add_request(Delivery& request, std::string_view reply_to, std::string_view id) {
-    if (recent_.size() == remembered) {
-        recent_.swap(older_);
+    if (recent_.is_full()) {
+        std::swap(recent_, older_);
         recent_.clear();
     }
-    recent_[key_of(reply_to, id)][request.sent->side] = &request;
+    recent_.insert(key_of(reply_to, id))[request.sent->side] = &request;
 }
 
 Delivery* RpcIndex::take_request(Side replier, std::initializer_list<std::string_view> addresses,
@@ -30,11 +63,11 @@ Delivery* RpcIndex::take_request(Side replier, std::initializer_list<std::string
         const std::size_t key = key_of(address, correlation_id);
         Delivery* same_way = nullptr;
         for (Generation* generation : {&recent_, &older_}) {
-            if (const auto found = generation->find(key); found != generation->end()) {
-                if (Delivery* request = std::exchange(found->second[other(replier)], nullptr)) {
+            if (Generation::Requests* found = generation->find(key)) {
+                if (Delivery* request = std::exchange((*found)[other(replier)], nullptr)) {
                     return request;
                 }
-                same_way = same_way != nullptr ? same_way : found->second[replier];
+                same_way = same_way != nullptr ? same_way : (*found)[replier];
             }
         }
         // With only one leg of each message in the capture, both travel the same way.

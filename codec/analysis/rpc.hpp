@@ -4,7 +4,6 @@
 #include "analysis/facts.hpp"
 
 #include <initializer_list>
-#include <unordered_map>
 
 namespace mqlens::analysis {
 
@@ -23,8 +22,28 @@ public:
                            std::string_view correlation_id);
 
 private:
-    // Keyed by a hash of address and id, so that long ones cost no memory.
-    using Generation = std::unordered_map<std::size_t, BothSides<Delivery*>>;
+    /// Keyed by a hash of address and id, so that long ones cost no memory. Nearly every message of some
+    /// applications is a request, so this is an open table: entries only ever leave all at once.
+    class Generation {
+    public:
+        using Requests = BothSides<Delivery*>;
+
+        [[nodiscard]] bool is_full() const { return size_ == remembered; }
+        void clear();
+        Requests* find(std::size_t key);
+        Requests& insert(std::size_t key);
+
+    private:
+        struct Slot {
+            std::size_t key = 0; ///< 0 if free.
+            Requests requests;
+        };
+
+        Slot& slot_for(std::size_t key);
+
+        std::vector<Slot> slots_;
+        std::size_t size_ = 0;
+    };
 
     Generation recent_;
     Generation older_;

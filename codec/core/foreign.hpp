@@ -25,4 +25,22 @@ inline Foreign classify_opening(Bytes bytes) {
     return is_tls ? Foreign::tls : Foreign::unknown;
 }
 
+/// The size of the PROXY header that a load balancer puts before the client's bytes; 0 if none is whole.
+inline std::size_t proxy_header_size(Bytes bytes) {
+    using namespace std::string_view_literals;
+    constexpr std::size_t longest_text_header = 107;
+    constexpr std::size_t binary_head_size = 16;
+    const std::string_view text = as_text(bytes);
+    if (const std::size_t end = text.starts_with("PROXY ") ? text.find("\r\n") : text.npos;
+        end < longest_text_header) {
+        return end + 2;
+    }
+    if (text.starts_with("\r\n\r\n\0\r\nQUIT\n"sv) && text.size() >= binary_head_size) {
+        const std::size_t size =
+            binary_head_size + detail::load_big_endian<std::uint16_t>(&bytes[binary_head_size - 2]);
+        return size <= text.size() ? size : 0;
+    }
+    return 0;
+}
+
 } // namespace mqlens

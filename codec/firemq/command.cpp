@@ -19,7 +19,7 @@ bool is_unfinished(const Value& value) noexcept {
 
 } // namespace
 
-Command::Command(Bytes frame, bool prefixed, const Limits& limits, Header& storage)
+ParsedFrame::ParsedFrame(Bytes frame, bool prefixed, const Limits& limits, Header& storage)
     : op_offset_(prefixed ? length_prefix_size : 0),
       raw_(split_body(frame.subspan(std::min<std::size_t>(op_offset_, frame.size())))),
       definition_(schema::find(raw_.op)) {
@@ -33,6 +33,9 @@ Command::Command(Bytes frame, bool prefixed, const Limits& limits, Header& stora
         error_ = {raw_.error.code, op_offset_ + raw_.error.offset};
     }
     header_ = storage.root();
+}
+
+Command::Command(const ParsedFrame& frame) : ParsedFrame(frame) {
     if (definition_ != nullptr && header_.type() == Type::map) {
         // The broker refuses nil for a client's own fields; no SDK is known to refuse it from the broker.
         index(header_, definition_->keys, definition_->from == schema::From::server);
@@ -56,6 +59,13 @@ void Command::index(const Value& map, schema::KeySet keys, bool allows_nil) noex
             mistyped_[mistyped_count_++] = {*key, value};
         }
     }
+}
+
+bool Command::has_bad_reference() const noexcept {
+    constexpr schema::KeySet references = schema::key_set({"seq", "upto", "tag", "sub", "rid", "credit"});
+    const auto mistyped = std::span(mistyped_).first(mistyped_count_);
+    return std::any_of(mistyped.begin(), mistyped.end(),
+                       [](const Mistyped& one) { return (schema::bit_of(one.key) & references) != 0; });
 }
 
 Problems Command::problems() const {

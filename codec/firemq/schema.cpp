@@ -68,7 +68,7 @@ std::optional<std::size_t> find_key(const Value& key, KeySet candidates) noexcep
     candidates &= name.size() < key_index.by_length.size() ? key_index.by_length[name.size()] : 0;
     for (; candidates != 0; candidates &= candidates - 1) {
         if (const auto row = static_cast<std::size_t>(std::countr_zero(candidates));
-            key_index.names[row] == name) {
+            key_index.names[row].front() == name.front() && key_index.names[row] == name) {
             return row;
         }
     }

@@ -34,6 +34,10 @@ ftenum type_for(Holds holds) {
     }
 }
 
+bool is_frame_body(const schema::Definition& definition) {
+    return definition.role <= schema::Role::sasl;
+}
+
 template <typename Belongs>
 const value_string* descriptor_names(Belongs belongs) {
     std::vector<schema::Choice> names;
@@ -89,24 +93,23 @@ StockFields StockFields::find(std::string_view schema_name) {
     }
     const std::string name =
         std::string(schema_name.front() == '.' ? "amqp.performative.arguments" : "amqp.").append(schema_name);
-    auto* next = fields.by_type.begin();
+
     // The most particular type comes first, since any value fits a string.
     for (const char* suffix : {".uint", ".bytes", ".guid", ".string", "_sym", ""}) {
-        if (epan::Field field = epan::first_field_named(name + suffix);
-            field != nullptr && next != fields.by_type.end()) {
-            *next++ = field;
+        if (epan::Field field = epan::first_field_named(name + suffix)) {
+            fields.by_type[fields.count++] = field;
         }
     }
     return fields;
 }
 
 void StockFields::show(epan::Node node, const amqp::Value& value) const {
-    if (std::none_of(by_type.begin(), by_type.end(), [&](epan::Field field) { return node.wants(field); })) {
+    if (count == 0 || !node.wants_any(all())) {
         return;
     }
     const Scalar scalar = scalar_of(value);
-    for (const epan::Field field : by_type) {
-        if (field != nullptr && (field->type == FT_NONE || epan::fits(field, scalar))) {
+    for (const epan::Field field : all()) {
+        if (field->type == FT_NONE || epan::fits(field, scalar)) {
             node.add(field, epan::span_of(value), scalar).hidden();
             return;
         }
@@ -114,6 +117,20 @@ void StockFields::show(epan::Node node, const amqp::Value& value) const {
 }
 
 void AmqpFields::register_in(Registry& registry) {
+    register_frame(registry);
+    registry.collect(inside_values, [&] { register_message(registry); });
+    for (std::size_t row = 0; row < types.size(); ++row) {
+        const schema::Definition& definition = schema::definitions[row];
+        const auto add = [&] { types[row] = register_type(registry, definition); };
+        if (is_frame_body(definition)) {
+            add();
+        } else {
+            registry.collect(inside_values, add);
+        }
+    }
+}
+
+void AmqpFields::register_frame(Registry& registry) {
     static constexpr auto protocol_ids =
         std::to_array<schema::Choice>({{0, "AMQP"}, {2, "TLS"}, {3, "SASL"}});
     static constexpr auto frame_types = std::to_array<schema::Choice>({{0, "AMQP"}, {1, "SASL"}});
@@ -128,15 +145,16 @@ void AmqpFields::register_in(Registry& registry) {
     channel = registry.add("channel", "Channel", FT_UINT16);
     extended_header = registry.add("extended_header", "Extended header", FT_BYTES);
     heartbeat = registry.add("heartbeat", "Heartbeat", FT_NONE, "A frame with no body");
-    performative = registry.add("performative", "Performative", FT_UINT32,
-                                "The descriptor's code, however it was encoded",
-                                descriptor_names([](const schema::Definition& definition) {
-                                    return definition.role <= schema::Role::sasl;
-                                }));
+    performative =
+        registry.add("performative", "Performative", FT_UINT32,
+                     "The descriptor's code, however it was encoded", descriptor_names(is_frame_body));
     payload = registry.add("payload", "Payload", FT_BYTES, "What follows the performative");
+    sasl_user = registry.add("sasl_init.user", "User", FT_STRING, "In the response of SASL PLAIN");
+}
+
+void AmqpFields::register_message(Registry& registry) {
     descriptor =
         registry.add("descriptor", "Descriptor", FT_STRING, "Of a described value whose type is not known");
-    sasl_user = registry.add("sasl_init.user", "User", FT_STRING, "In the response of SASL PLAIN");
 
     message = registry.add("message", "Message", FT_NONE, "A whole message, under its last transfer");
     message_size = registry.add("message.size", "Size", FT_UINT64, "The payload bytes of all its transfers");
@@ -155,8 +173,6 @@ void AmqpFields::register_in(Registry& registry) {
     status_description = registry.add("management.status_description", "Status description", FT_STRING);
     annotations = EntryFields::register_in(registry, "annotation", "Annotation");
 
-    std::transform(schema::definitions.begin(), schema::definitions.end(), types.begin(),
-                   [&](const schema::Definition& definition) { return register_type(registry, definition); });
     std::transform(schema::known_keys.begin(), schema::known_keys.end(), known_keys.begin(),
                    [&](const schema::KnownKey& key) {
                        return registry.add(key.field, epan::title_of(key.field), type_for(key.holds),
@@ -181,9 +197,15 @@ void AmqpFields::find_stock_fields() {
              first_field_named("amqp.sasl.method")};
     for (std::size_t row = 0; row < types.size(); ++row) {
         const schema::Definition& definition = schema::definitions[row];
-        types[row].whole.stock = StockFields::find(definition.stock);
+        const auto find = [&](FieldPair& pair, std::string_view name) {
+            pair.stock = StockFields::find(name);
+            if (!is_frame_body(definition)) {
+                inside_values.insert(inside_values.end(), pair.stock.all().begin(), pair.stock.all().end());
+            }
+        };
+        find(types[row].whole, definition.stock);
         for (std::size_t index = 0; index < definition.fields.size(); ++index) {
-            types[row].fields[index].stock = StockFields::find(definition.fields[index].stock);
+            find(types[row].fields[index], definition.fields[index].stock);
         }
     }
 }

@@ -15,10 +15,17 @@ struct StockFields {
     /// Adds the one that fits, hidden.
     void show(epan::Node node, const amqp::Value& value) const;
 
-    std::array<epan::Field, 5> by_type{};
+    [[nodiscard]] std::span<const epan::Field> all() const { return {by_type.data(), count}; }
+
+    std::array<epan::Field, 6> by_type{};
+    std::size_t count = 0;
 };
 
 struct FieldPair {
+    [[nodiscard]] bool is_wanted(epan::Node node) const {
+        return node.wants(own) || node.wants_any(stock.all());
+    }
+
     epan::Field own = nullptr;
     StockFields stock;
 };
@@ -70,6 +77,8 @@ struct AmqpFields {
 
     std::array<TypeFields, amqp::schema::definitions.size()> types;
     std::array<epan::Field, amqp::schema::known_keys.size()> known_keys{};
+    /// What a message, or a value nested in a performative, can fill; the stock dissector's fields too.
+    std::vector<epan::Field> inside_values;
     int message_subtree = -1;
     int fragments_subtree = -1;
 
@@ -85,6 +94,10 @@ struct AmqpFields {
         epan::Field performative = nullptr;
         epan::Field sasl_method = nullptr;
     } stock;
+
+private:
+    void register_frame(epan::Registry& registry);
+    void register_message(epan::Registry& registry);
 };
 
 } // namespace mqlens::plugin

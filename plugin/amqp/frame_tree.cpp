@@ -2,7 +2,6 @@
 #include "plugin/amqp/frame_tree.hpp"
 
 #include "analysis/amqp/management.hpp"
-#include "plugin/amqp/headline.hpp"
 
 #include <cinttypes>
 
@@ -71,7 +70,9 @@ tvbuff_t* AmqpFrameTree::show(Node node) const {
     if (payload.size > 0) {
         node.add(fields_.payload, payload, wire.payload).label("Payload (%u bytes)", payload.size);
     }
-    return delivery != nullptr ? show_delivery(node, *delivery, payload) : nullptr;
+    const bool wants_message = tree_.wants_values(node) || node.wants(bodies_.body) || options_.with_bodies ||
+                               frame_.facts->marks != nullptr;
+    return delivery != nullptr && wants_message ? show_delivery(node, *delivery, payload) : nullptr;
 }
 
 void AmqpFrameTree::show_protocol_header(Node node, const amqp::ProtocolHeader& header) const {
@@ -174,6 +175,11 @@ void AmqpFrameTree::show_parts(Node node, const Delivery& delivery) const {
         return;
     }
     const auto& parts = delivery.details->parts;
+    for (const auto& part : parts) {
+        if (part.frame->packet != node.pinfo()->num) {
+            epan::depend_on(node.pinfo(), part.frame->packet);
+        }
+    }
     const Node list =
         node.derive(fields_.message_transfers, std::uint64_t{parts.size()}).branch(fields_.fragments_subtree);
     const bool has_bytes = !delivery.details->bytes.empty();
@@ -214,7 +220,9 @@ void AmqpFrameTree::show_sections(Node node, Bytes bytes, std::uint32_t offset, 
     }
     const bool wants_operation = node.wants(fields_.operation) || node.wants(fields_.status_code) ||
                                  node.wants(fields_.status_description);
-    const bool may_be_management = wants_operation && is_management_link(*frame_.facts->link);
+    // With its attach missing, any link may be one.
+    const analysis::Link& link = *frame_.facts->link;
+    const bool may_be_management = wants_operation && (link.is_management || !link.name);
     const bool wants_body = options_.with_bodies && !frame_.is_cut && !reader.error();
     if (may_be_management || wants_body) {
         const amqp::Message message(bytes.subspan(offset));

@@ -53,7 +53,7 @@ void describe_transfer(Headline& headline, const Frame& frame) {
                                                             : " (incomplete)";
     } else if (delivery.is_batch) {
         headline.remark = words(" batch of ", amqp::Message(message_bytes(frame)).body_sections);
-    } else if (delivery.is_readable && frame.facts->link->name && is_management_link(*frame.facts->link)) {
+    } else if (delivery.is_readable && frame.facts->link->is_management) {
         headline.remark = operation_remark(frame);
     }
 }
@@ -147,11 +147,6 @@ void describe_performative(Headline& headline, const amqp::Frame& wire, const Fa
 }
 
 } // namespace
-
-bool is_management_link(const analysis::Link& link) {
-    return !link.name || (link.address != nullptr &&
-                          (link.address->ends_with("$cbs") || link.address->ends_with("$management")));
-}
 
 std::string_view amqp_type_name(std::uint16_t type) {
     switch (type) {

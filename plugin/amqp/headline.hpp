@@ -10,7 +10,4 @@ Headline amqp_headline(const Frame& frame);
 /// For a Facts::type.
 std::string_view amqp_type_name(std::uint16_t type);
 
-/// Whether the link is to `$cbs` or `$management`, or may be because its attach is missing.
-bool is_management_link(const analysis::Link& link);
-
 } // namespace mqlens::plugin

@@ -47,6 +47,13 @@ bool may_stand_alone(const schema::Definition& definition) {
 
 } // namespace
 
+bool AmqpValueTree::wants_values(Node node) const {
+    if (!budget_.wants_amqp_values) {
+        budget_.wants_amqp_values = node.wants_any(fields_.inside_values) || node.wants_any(values_.all);
+    }
+    return budget_.wants_amqp_values == true;
+}
+
 void AmqpValueTree::show_fields(Node node, const Value& list, const schema::Definition& definition,
                                 unsigned depth) const {
     if (depth >= max_depth_) {
@@ -59,6 +66,11 @@ void AmqpValueTree::show_fields(Node node, const Value& list, const schema::Defi
         const schema::Field& field = definition.fields[index];
         const FieldPair& pair = type.fields[index];
         const bool is_there = reader.next_or_remnant(value) && !value.is_null();
+        if (!pair.is_wanted(node) &&
+            !(is_there && wants_values(node) &&
+              (value.is_compound() || value.is_described() || !accepts(field.holds, value.type())))) {
+            continue;
+        }
         if (is_there && (field.flags & schema::multiple) != 0 && value.type() == Type::array &&
             !is_uniform_array(value)) {
             amqp::Reader elements = value.elements();
@@ -90,9 +102,7 @@ void AmqpValueTree::show_field(Node node, const FieldPair& pair, Holds holds, co
 bool AmqpValueTree::show_typed(Node node, epan::Field field, Holds holds, const Value& value,
                                unsigned depth) const {
     if (field->type != FT_NONE && !is_described(holds)) {
-        if (!node.wants(field) && !value.is_compound() && schema::conforms(value, holds)) {
-            return true;
-        }
+
         const Scalar scalar = scalar_as(holds, value);
         const bool fits = epan::fits(field, scalar);
         node.add(fits ? field : nullptr, span_of(value), scalar);

@@ -26,6 +26,8 @@ public:
             stock.show(node, value);
         }
     }
+    /// Whether anything is wanted that a message, or a value nested in a performative, can fill.
+    [[nodiscard]] bool wants_values(epan::Node node) const;
     [[nodiscard]] bool admit(epan::Node node) const { return values_.admit(node, budget_); }
 
 private:

@@ -93,18 +93,24 @@ bool is_text(tvbuff_t* tvb) {
 }
 
 // The columns are ours: a body's dissector would append to them once for each message.
-bool call(const Choice& choice, tvbuff_t* tvb, Node node) {
+epan::Contained call(const Choice& choice, tvbuff_t* tvb, Node node, Budget& budget) {
     packet_info* pinfo = node.pinfo();
     const bool was_writable = col_get_writable(pinfo->cinfo, -1);
     const char* const match = std::exchange(pinfo->match_string, choice.media_type);
     col_set_writable(pinfo->cinfo, -1, false);
     // Only a dissector that was found by media type expects to be told of it.
     auto media = epan::media_info(choice.parameters);
-    const int taken = epan::call_contained(choice.handle, tvb, pinfo, proto_tree_get_root(node.tree()),
-                                           choice.is_by_media_type ? &media : nullptr);
+    const std::uint32_t items = node.item_count();
+    const epan::Contained result =
+        epan::call_contained(choice.handle, tvb, pinfo, proto_tree_get_root(node.tree()),
+                             choice.is_by_media_type ? &media : nullptr);
     col_set_writable(pinfo->cinfo, -1, was_writable);
     pinfo->match_string = match;
-    return taken != 0;
+    // The items of bodies have a budget of their own, so that they leave room for the frames that follow.
+    const std::uint32_t added = result.overflowed ? Budget::max_body_items : node.item_count() - items;
+    budget.body_items -= std::min(added, budget.body_items);
+    node.set_item_count(items);
+    return result;
 }
 
 } // namespace
@@ -182,12 +188,13 @@ void Bodies::dissect(const Body& body, Node node, Budget& budget) const {
     if (body.bytes.empty() || !(is_wanted || (is_compressed && node.tree() != nullptr))) {
         return;
     }
-    if (budget.bodies == 0) {
+    if (budget.bodies == 0 || budget.body_items == 0) {
         if (!std::exchange(budget.told_of_bodies, true)) {
-            findings_->show_limit(
-                node, wmem_strdup_printf(node.pool(),
-                                         "Only the first %u bodies of a packet are decoded (a fixed limit)",
-                                         Budget::max_bodies));
+            findings_->show_limit(node,
+                                  wmem_strdup_printf(node.pool(),
+                                                     "The packet's other bodies are not decoded: it has over "
+                                                     "%u, or they fill over %u items (fixed limits)",
+                                                     Budget::max_bodies, Budget::max_body_items));
         }
         return;
     }
@@ -204,8 +211,15 @@ void Bodies::dissect(const Body& body, Node node, Budget& budget) const {
     if (tvb == nullptr || !is_wanted) {
         return;
     }
-    if ((choice.handle == nullptr || !call(choice, tvb, node)) && !body.is_shown_as_text && is_text(tvb)) {
-        call({dissectors.text}, tvb, node);
+    epan::Contained result =
+        choice.handle != nullptr ? call(choice, tvb, node, budget) : epan::Contained{false};
+    if (!result.was_taken && !body.is_shown_as_text && is_text(tvb)) {
+        result = call({dissectors.text}, tvb, node, budget);
+    }
+    if (result.overflowed) {
+        findings_->show_limit(node,
+                              "The body is decoded only in part: it is too large or deep for Wireshark's "
+                              "tree (preferences gui.max_tree_items and gui.max_tree_depth)");
     }
 }
 

@@ -24,19 +24,27 @@ struct Frame {
 struct Budget {
     /// Each takes up to five items, and epan gives up on a tree of a million.
     static constexpr std::uint32_t max_values = 100'000;
+    /// More than fit in a segment of 64 KB.
+    static constexpr std::uint32_t max_frames = 10'000;
     /// epan queues 5,000 tap records for a packet, and each finding or body may take one.
     static constexpr std::uint32_t max_findings = 1'000;
     static constexpr std::uint32_t max_bodies = 1'000;
+    static constexpr std::uint32_t max_body_items = 1'000'000;
     static constexpr std::uint32_t max_inflated_bytes = 16U << 20U;
 
+    std::uint32_t frames = max_frames;
     std::uint32_t values = max_values;
     std::uint32_t findings = max_findings;
     std::uint32_t bodies = max_bodies;
+    std::uint32_t body_items = max_body_items;
     std::uint32_t inflated_bytes = max_inflated_bytes;
     /// One bit for each kind of finding: the first of each is shown whatever the budget.
     std::uint64_t kinds_shown = 0;
+    bool told_of_frames = false;
     bool told_of_values = false;
     bool told_of_bodies = false;
+    /// Whether any field that AMQP values can fill is wanted. There are hundreds, so it is asked once.
+    std::optional<bool> wants_amqp_values;
 };
 
 } // namespace mqlens::plugin

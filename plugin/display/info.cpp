@@ -142,9 +142,10 @@ const std::string& InfoColumn::line() {
         write(line_, *run_);
     }
     for (std::uint64_t kinds = flagged_kinds_; kinds != 0; kinds &= kinds - 1) {
-        line_.append(" [")
-            .append(analysis::kinds[static_cast<std::size_t>(std::countr_zero(kinds))].name)
-            .append("]");
+        const analysis::KindInfo& kind = analysis::kinds[static_cast<std::size_t>(std::countr_zero(kinds))];
+        if (kind.kind != Kind::rejected || line_.find(" rejected") == std::string::npos) {
+            line_.append(" [").append(kind.name).append("]");
+        }
     }
     return line_;
 }

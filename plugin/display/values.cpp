@@ -17,6 +17,10 @@ EntryFields EntryFields::register_in(epan::Registry& registry, std::string_view 
 
 void ValueFields::register_in(epan::Registry& registry, const FindingFields& findings) {
     findings_ = &findings;
+    registry.collect(all, [&] { register_fields(registry); });
+}
+
+void ValueFields::register_fields(epan::Registry& registry) {
     entries = EntryFields::register_in(registry, "entry", "Entry");
     app_properties = EntryFields::register_in(registry, "app_property", "Application property");
     const auto add = [&](const Scalar& sample, std::string_view name, std::string_view title, ftenum type) {

@@ -43,21 +43,26 @@ public:
     /// Returns the place for the elements of its value.
     epan::Node show_entry(epan::Node node, const EntryFields& fields, const auto& key, const auto& value,
                           const char* type) const {
+        const Scalar scalar = scalar_of(value);
+        // Only other types need naming.
+        const bool is_plain_text =
+            std::string_view(type).starts_with("str") && std::holds_alternative<std::string_view>(scalar);
         const bool wants_text =
             node.wants(fields.entry) || node.wants(fields.key) || node.wants(fields.value);
         const epan::Node shown =
             wants_text ? add_entry(node, fields, epan::span_of(key), epan::text_form(node.pool(), key),
                                    epan::span_of(value), epan::text_form(node.pool(), value))
-                             .annotate(type)
+                             .annotate(is_plain_text ? nullptr : type)
                        : node;
         if (value.is_compound()) {
             return wants_text ? shown.branch(subtree) : node;
         }
-        const Scalar scalar = scalar_of(value);
         shown.add(typed(scalar), epan::span_of(value), scalar).hidden();
         return shown;
     }
 
+    /// Every field here.
+    std::vector<epan::Field> all;
     EntryFields entries;
     EntryFields app_properties;
     int subtree = -1;
@@ -67,6 +72,8 @@ private:
     [[nodiscard]] epan::Node add_entry(epan::Node node, const EntryFields& fields, epan::Span key_span,
                                        std::string_view key, epan::Span value_span,
                                        std::string_view value) const;
+
+    void register_fields(epan::Registry& registry);
 
     const FindingFields* findings_ = nullptr;
     std::array<epan::Field, std::variant_size_v<Scalar>> by_type_{};

@@ -15,6 +15,13 @@ void drop_last_layer(packet_info* pinfo) {
     wmem_list_remove_frame(pinfo->layers, wmem_list_tail(pinfo->layers));
 }
 
+// epan reports these as bugs of the dissector, and only the text tells them from real ones.
+bool is_overflow(std::string_view message) {
+    return message.find("items in the tree") != std::string_view::npos ||
+           message.find("tree depth") != std::string_view::npos ||
+           message.find("gui_max_tree_depth") != std::string_view::npos;
+}
+
 int protocol_of(const wmem_list_frame_t* layer) {
     return layer != nullptr ? GPOINTER_TO_INT(wmem_list_frame_data(layer)) : -1;
 }
@@ -49,15 +56,23 @@ int hand_over(dissector_handle_t handle, tvbuff_t* tvb, int offset, packet_info*
     return offset > 0 ? static_cast<int>(tvb_captured_length(tvb)) : taken;
 }
 
-int call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
-                   void* data) {
+Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
+                         void* data) {
     const Layers layers(pinfo);
     const char* const protocol = pinfo->current_proto;
     const auto can_desegment = pinfo->can_desegment;
     pinfo->can_desegment = 0;
+    const auto depth = pinfo->dissection_depth;
     volatile int taken = 1;
+    volatile bool overflowed = false;
     TRY {
         taken = call_dissector_only(handle, tvb, pinfo, tree, data);
+    }
+    CATCH(DissectorError) {
+        overflowed = is_overflow(GET_MESSAGE);
+        if (!overflowed) {
+            show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+        }
     }
     CATCH_NONFATAL_ERRORS {
         show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
@@ -67,11 +82,12 @@ int call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo,
     }
     ENDTRY;
     pinfo->current_proto = protocol;
+    pinfo->dissection_depth = depth;
     pinfo->can_desegment = can_desegment;
     pinfo->desegment_offset = 0;
     pinfo->desegment_len = 0;
     layers.rewind();
-    return taken;
+    return {taken != 0, overflowed};
 }
 
 int layer_after(const packet_info* pinfo, int protocol) {

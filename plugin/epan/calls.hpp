@@ -44,9 +44,15 @@ private:
 int hand_over(dissector_handle_t handle, tvbuff_t* tvb, int offset, packet_info* pinfo, proto_tree* tree,
               void* data);
 
+struct Contained {
+    bool was_taken = true;
+    /// It ran into epan's own limits on the size and depth of a tree.
+    bool overflowed = false;
+};
+
 /// Runs a dissector on part of a packet. What it throws is shown, and costs nothing that follows.
-int call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
-                   void* data);
+Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
+                         void* data);
 
 /// The protocol of the layer that follows the last layer of `protocol`; -1 if there is none.
 int layer_after(const packet_info* pinfo, int protocol);

@@ -28,17 +28,17 @@ const char* Registry::full_name(std::string_view name) const {
 }
 
 Field Registry::add(std::string_view name, std::string_view title, ftenum type, const char* description,
-                    const void* meanings) const {
+                    const void* meanings) {
     auto* id = wmem_new(wmem_epan_scope(), int);
     *id = -1;
     auto* row = wmem_new(wmem_epan_scope(), hf_register_info);
     *row = {id, {permanent(title), full_name(name), type, display_of(type), meanings, 0, description, HFILL}};
     proto_register_field_array(protocol_, row, 1);
-    return &row->hfinfo;
+    return added_.emplace_back(&row->hfinfo);
 }
 
 Field Registry::add_link(std::string_view name, std::string_view title, ft_framenum_type_t kind,
-                         const char* description) const {
+                         const char* description) {
     return add(name, title, FT_FRAMENUM, description,
                FRAMENUM_TYPE(kind)); // NOLINT(performance-no-int-to-ptr)
 }

@@ -3,6 +3,8 @@
 
 #include "plugin/epan/text.hpp"
 
+#include <vector>
+
 namespace mqlens::epan {
 
 /// Null stands for a field that does not exist, and that nobody wants.
@@ -13,13 +15,19 @@ class Registry {
 public:
     explicit Registry(int protocol) : protocol_(protocol) {}
 
-    [[nodiscard]] int protocol() const { return protocol_; }
+    /// Runs `fill`, and appends the fields that it registers to `group`.
+    template <typename Fill>
+    void collect(std::vector<Field>& group, Fill fill) {
+        const auto first = static_cast<std::ptrdiff_t>(added_.size());
+        fill();
+        group.insert(group.end(), added_.begin() + first, added_.end());
+    }
 
     /// Numbers show in decimal and times in UTC. `meanings` is a value_string or the like, as epan has it.
     Field add(std::string_view name, std::string_view title, ftenum type, const char* description = nullptr,
-              const void* meanings = nullptr) const;
+              const void* meanings = nullptr);
     Field add_link(std::string_view name, std::string_view title, ft_framenum_type_t kind,
-                   const char* description) const;
+                   const char* description);
     expert_field* add_expert(std::string_view name, int group, int severity, std::string_view summary);
 
     static int add_subtree();
@@ -40,6 +48,7 @@ private:
     [[nodiscard]] const char* full_name(std::string_view name) const;
 
     int protocol_;
+    std::vector<Field> added_;
     expert_module_t* experts_ = nullptr;
 };
 

@@ -16,6 +16,10 @@ Owned make_valid(std::string_view text) {
 } // namespace
 
 const char* valid_text(wmem_allocator_t* scope, std::string_view text) {
+    // Nearly all text is valid, and this spares it a copy on the heap.
+    if (!text.empty() && g_utf8_validate_len(text.data(), text.size(), nullptr) != 0) {
+        return wmem_strndup(scope, text.data(), text.size());
+    }
     return wmem_strdup(scope, make_valid(text).get());
 }
 

@@ -155,7 +155,7 @@ Node Node::label(const char* format, ...) const {
 }
 
 Node Node::annotate(const char* note) const {
-    if (visible_ && item_ != nullptr) {
+    if (visible_ && item_ != nullptr && note != nullptr) {
         proto_item_append_text(item_, " (%s)", note);
     }
     return *this;

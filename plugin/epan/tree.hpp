@@ -7,6 +7,8 @@
 #include "core/scalar.hpp"
 #include "plugin/epan/fields.hpp"
 
+#include <algorithm>
+
 namespace mqlens::epan {
 
 struct Span {
@@ -39,6 +41,19 @@ public:
         return field != nullptr && (visible_ || (field->ref_type != HF_REF_TYPE_NONE && tree_ != nullptr));
     }
 
+    [[nodiscard]] bool wants_any(std::span<const Field> group) const {
+        const auto is_referenced = [](Field field) { return field->ref_type != HF_REF_TYPE_NONE; };
+        return visible_ || (tree_ != nullptr && std::any_of(group.begin(), group.end(), is_referenced));
+    }
+
+    /// The count by which epan limits a tree's size.
+    [[nodiscard]] std::uint32_t item_count() const { return tree_ != nullptr ? PTREE_DATA(tree_)->count : 0; }
+    void set_item_count(std::uint32_t count) const {
+        if (tree_ != nullptr) {
+            PTREE_DATA(tree_)->count = count;
+        }
+    }
+
     /// The same place, counting in other bytes.
     [[nodiscard]] Node over(tvbuff_t* tvb) const { return {pinfo_, tvb, tree_}; }
 
@@ -59,6 +74,7 @@ public:
 
     /// The arguments must be printable already.
     [[gnu::format(printf, 2, 3)]] Node label(const char* format, ...) const;
+    /// Appends a note, if there is one, in brackets.
     Node annotate(const char* note) const;
 
 private:

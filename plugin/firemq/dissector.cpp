@@ -63,7 +63,7 @@ public:
     }
 
     [[nodiscard]] std::vector<ExportedBody> bodies_of(const Frame& frame) const override {
-        const firemq::Command command = read(frame);
+        const firemq::Command command(read(frame));
         return {{analysis::clipped(command.text("props.message_id"), preview_size),
                  command.text("props.content_type"),
                  command.text("props.content_encoding"),
@@ -72,7 +72,7 @@ public:
 
 private:
     /// Valid until the next call.
-    [[nodiscard]] firemq::Command read(const Frame& frame) const {
+    [[nodiscard]] firemq::ParsedFrame read(const Frame& frame) const {
         return {frame.bytes, !frame.is_bare, frame.limits, header_};
     }
 
@@ -99,8 +99,9 @@ private:
         if (frame.facts->type == Facts::greeting) {
             return {"magic"};
         }
-        return frame.facts->carried() != nullptr ? firemq_message_headline(*frame.facts)
-                                                 : firemq_headline(*frame.facts, read(frame));
+        return frame.facts->carried() != nullptr
+                   ? firemq_message_headline(*frame.facts)
+                   : firemq_headline(*frame.facts, firemq::Command(read(frame)));
     }
 
     FiremqFields fields_;

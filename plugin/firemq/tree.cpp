@@ -71,27 +71,33 @@ void FiremqFields::register_in(epan::Registry& registry) {
                             key.holds == Holds::code ? Registry::names(schema::codes, std::identity{})
                                                      : nullptr);
     });
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+        if ((schema::top_level_keys() & schema::bit_of(row)) == 0) {
+            nested_keys.push_back(keys[row]);
+        }
+    }
     header_subtree = Registry::add_subtree();
     map_subtree = Registry::add_subtree();
 }
 
-void FiremqTree::show(Node node, const Frame& frame, const firemq::Command& command, bool with_body) const {
-    const firemq::RawFrame& raw = command.raw();
+void FiremqTree::show(Node node, const Frame& frame, const firemq::ParsedFrame& parsed,
+                      bool with_body) const {
+    const firemq::RawFrame& raw = parsed.raw();
     const std::size_t size = frame.bytes.size();
     if (!frame.is_bare && size >= firemq::length_prefix_size) {
         node.add(fields_.length, {0, firemq::length_prefix_size},
                  std::uint64_t{detail::load_big_endian<std::uint32_t>(frame.bytes.data())});
     }
-    if (size > command.op_offset()) {
-        node.add(fields_.op, {command.op_offset(), 1}, static_cast<std::uint64_t>(raw.op));
+    if (size > parsed.op_offset()) {
+        node.add(fields_.op, {parsed.op_offset(), 1}, static_cast<std::uint64_t>(raw.op));
     }
-    if (size >= command.header_offset()) {
-        node.add(fields_.header_length, {command.op_offset() + 1, 4}, std::uint64_t{raw.header_size});
-        show_header(node, command);
+    if (size >= parsed.header_offset()) {
+        node.add(fields_.header_length, {parsed.op_offset() + 1, 4}, std::uint64_t{raw.header_size});
+        show_header(node, parsed);
     }
     const Span payload{static_cast<std::uint32_t>(size - raw.payload.size()),
                        static_cast<std::uint32_t>(raw.payload.size())};
-    const bool has_body = command.definition() != nullptr && command.definition()->has_body;
+    const bool has_body = parsed.definition() != nullptr && parsed.definition()->has_body;
     if (frame.facts->carried() != nullptr) {
         node.derive(fields_.message).hidden();
     }
@@ -99,28 +105,29 @@ void FiremqTree::show(Node node, const Frame& frame, const firemq::Command& comm
         node.add(has_body ? bodies_.body : fields_.payload, payload, raw.payload);
     }
     if (has_body && with_body && !frame.is_cut) {
+        const firemq::Command keys(parsed);
         const analysis::Delivery* delivery = frame.facts->delivery;
-        bodies_.dissect({payload, raw.payload, command.text("props.content_type"),
-                         command.text("props.content_encoding"),
+        bodies_.dissect({payload, raw.payload, keys.text("props.content_type"),
+                         keys.text("props.content_encoding"),
                          delivery != nullptr ? delivery->address : nullptr},
                         node, budget_);
     }
 }
 
-void FiremqTree::show_header(Node node, const firemq::Command& command) const {
-    const Value map = command.header();
-    const auto size = static_cast<std::uint32_t>(command.raw().header.size());
+void FiremqTree::show_header(Node node, const firemq::ParsedFrame& parsed) const {
+    const Value map = parsed.header();
+    const auto size = static_cast<std::uint32_t>(parsed.raw().header.size());
     const Node inside =
         size == 0 ? node
-                  : node.add(fields_.header, {command.header_offset(), size}).branch(fields_.header_subtree);
-    const schema::Definition* definition = command.definition();
+                  : node.add(fields_.header, {parsed.header_offset(), size}).branch(fields_.header_subtree);
+    const schema::Definition* definition = parsed.definition();
     // The keys of an unknown op may mean anything.
     if (definition == nullptr || map.type() != Type::map) {
         show_contents(inside, map, values_.entries);
         return;
     }
     const schema::KeySet present = show_keys(inside, map, definition->keys, schema::top_level_keys());
-    for (schema::KeySet absent = command.error() ? 0 : definition->keys & ~present; absent != 0;
+    for (schema::KeySet absent = parsed.error() ? 0 : definition->keys & ~present; absent != 0;
          absent &= absent - 1) {
         if (const auto row = static_cast<std::size_t>(std::countr_zero(absent));
             schema::keys[row].holds == Holds::boolean) {
@@ -158,9 +165,10 @@ bool FiremqTree::show_key(Node node, std::size_t row, const Value& key, const Va
         }
     } else if (field->type == FT_NONE) {
         const Node inside = node.add(field, span_of_entry(key, value)).branch(fields_.map_subtree);
-        if (holds == Holds::known_keys) {
+        const bool wants_values = node.wants_any(values_.all);
+        if (holds == Holds::known_keys && (wants_values || node.wants_any(fields_.nested_keys))) {
             show_keys(inside, value, schema::keys_inside(row), 0);
-        } else {
+        } else if (wants_values) {
             show_contents(inside, value, holds == Holds::headers ? values_.app_properties : values_.entries);
         }
     } else if (node.wants(field)) {

@@ -19,20 +19,21 @@ struct FiremqFields {
     epan::Field payload = nullptr;
     epan::Field message = nullptr;
     std::array<epan::Field, firemq::schema::keys.size()> keys{};
+    std::vector<epan::Field> nested_keys;
     int header_subtree = -1;
     int map_subtree = -1;
 };
 
-/// Shows a frame. It judges nothing: what did not decode is missing from the command, and has its finding.
+/// Shows a frame. It judges nothing: what did not decode is missing from the header, and has its finding.
 class FiremqTree {
 public:
     FiremqTree(const FiremqFields& fields, const ValueFields& values, const Bodies& bodies, Budget& budget)
         : fields_(fields), values_(values), bodies_(bodies), budget_(budget) {}
 
-    void show(epan::Node node, const Frame& frame, const firemq::Command& command, bool with_body) const;
+    void show(epan::Node node, const Frame& frame, const firemq::ParsedFrame& parsed, bool with_body) const;
 
 private:
-    void show_header(epan::Node node, const firemq::Command& command) const;
+    void show_header(epan::Node node, const firemq::ParsedFrame& parsed) const;
     /// Returns the keys that the map has.
     firemq::schema::KeySet show_keys(epan::Node node, const firemq::Value& map, firemq::schema::KeySet own,
                                      firemq::schema::KeySet others) const;

@@ -25,6 +25,7 @@ struct Call {
     std::optional<std::uint32_t> position;
     std::optional<std::uint32_t> acknowledged;
     bool can_defer;
+    bool follows_proxy_header = false;
 };
 
 /// On a later visit: the request for more bytes that followed this record on the first, so that the

@@ -54,8 +54,8 @@ Connection& claim(Capture& capture, Connection* known, Dissector& dissector, con
             framer.emplace(dissector.syntax(), dissector.settings.max_frame_size);
         }
     }
+    connection.joined_late = scent.of == Of::websocket_frames || scent.follows_other_bytes;
     if (scent.of == Of::websocket_frames) {
-        connection.joined_late = true;
         connection.tunnel().frames_websocket_from = call.pinfo->num;
     } else if (call.carrier != Carrier::tcp) {
         connection.tunnel().is_decrypted = is_inside_tls(call.pinfo);
@@ -191,6 +191,23 @@ Capture* capture_for(const Call& call) {
     return call.bytes.empty() || call.pinfo->flags.in_error_pkt ? nullptr : Capture::current();
 }
 
+// The connection's own bytes start after it, so it takes no part in any decision.
+int skip_proxy_header(Dissector& dissector, const Call& call, std::uint32_t size) {
+    if (size == call.bytes.size()) {
+        epan::Layers::withdraw(call.pinfo, dissector.id);
+        return call.all();
+    }
+    Call rest(tvb_new_subset_remaining(call.tvb, static_cast<int>(size)), call.pinfo, call.tree, call.data,
+              call.carrier);
+    rest.position = call.position ? std::optional(*call.position + size) : std::nullopt;
+    rest.follows_proxy_header = true;
+    const int taken = dissect_expected(dissector, rest);
+    if (call.pinfo->desegment_len != 0) {
+        call.pinfo->desegment_offset += static_cast<int>(size);
+    }
+    return taken != 0 ? call.all() : 0;
+}
+
 } // namespace
 
 int dissect_expected(Dissector& dissector, const Call& call) {
@@ -199,6 +216,12 @@ int dissect_expected(Dissector& dissector, const Call& call) {
         capture != nullptr ? Capture::connection_of(capture->enter(call.pinfo)) : nullptr;
     if (capture == nullptr || capture->visit.is_showing) {
         return 0;
+    }
+    const bool is_opening = call.carrier == Carrier::tcp && !call.follows_proxy_header &&
+                            (connection == nullptr || connection->first_packet >= call.pinfo->num);
+    if (const auto size = static_cast<std::uint32_t>(is_opening ? proxy_header_size(call.bytes) : 0);
+        size > 0) {
+        return skip_proxy_header(dissector, call, size);
     }
     notice_decryption(connection, call);
     if (call.is_first_visit() && handover_of(connection, call) != nullptr) {

@@ -16,7 +16,7 @@ Endpoint endpoint_of(const address& host, std::uint32_t port) {
 } // namespace
 
 Connection::Connection(const packet_info* pinfo, Side sender, epan::TcpState tcp, Dissector& expected)
-    : dissector(&expected), tcp(tcp) {
+    : dissector(&expected), tcp(tcp), first_packet(pinfo->num) {
     endpoints[sender] = endpoint_of(pinfo->src, pinfo->srcport);
     endpoints[other(sender)] = endpoint_of(pinfo->dst, pinfo->destport);
     this->tcp.orient(sender);

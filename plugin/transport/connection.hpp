@@ -83,10 +83,11 @@ public:
     analysis::BothSides<std::optional<Framer>> framers;
     analysis::BothSides<Endpoint> endpoints;
     epan::TcpState tcp;
+    std::uint32_t first_packet;
     std::uint32_t claimed_in = 0;
     /// What carried it when it was claimed.
     Carrier carrier = Carrier::tcp;
-    /// It was joined without its WebSocket handshake.
+    /// It was recognised by frames in mid-stream, so its first bytes were something else or are missing.
     bool joined_late = false;
 
 private:

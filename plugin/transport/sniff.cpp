@@ -53,7 +53,7 @@ Scent sniff(const Dissector& dissector, const Call& call, bool is_expected) {
         }
     }
     if (const auto at = find_frames(syntax, bytes, max_frame_size, is_expected)) {
-        return {Of::frames, dissector.sender_of(bytes.subspan(*at))};
+        return {Of::frames, dissector.sender_of(bytes.subspan(*at)), *at > 0};
     }
     return {};
 }

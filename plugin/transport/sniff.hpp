@@ -10,6 +10,7 @@ struct Scent {
     enum class Of : std::uint8_t { nothing, part_of_greeting, greeting, frames, websocket_frames };
     Of of = Of::nothing;
     std::optional<Side> sender = {};
+    bool follows_other_bytes = false;
 };
 
 /// On a port that is not the protocol's own, `is_expected` is false, and more evidence is needed.

@@ -23,9 +23,9 @@ void cut_message(Connection& connection, Side side, const Call& call, Harvest& h
 
 void cut_stream(Connection& connection, Side side, const Call& call, Harvest& harvest) {
     Framer& framer = *connection.framers[side];
-    const bool at_start = call.carrier == Carrier::tcp
-                              ? call.position && connection.tcp.is_first_byte(side, *call.position)
-                              : !connection.joined_late;
+    const bool at_start =
+        !connection.joined_late && (call.carrier != Carrier::tcp ||
+                                    (call.position && connection.tcp.is_first_byte(side, *call.position)));
     framer.feed({call.bytes, call.missing, call.position, call.can_defer, at_start}, harvest);
 }
 

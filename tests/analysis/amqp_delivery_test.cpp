@@ -96,6 +96,21 @@ TEST_CASE_METHOD(AmqpScript, "AMQP outcomes") {
                                                    {"info", {{"DeadLetterReason", "poison"}}}});
         expect_only(Kind::dead_lettered, client.settle(0, rejected(why)), {"Client", "/r", "poison"});
     }
+    SECTION("of a pre-settled message, if its receiver still tells") {
+        const Facts& presettled = client.presettled();
+        expect_only(Kind::rejected, broker.settle(1, rejected()), {"Broker", frame_of(presettled)});
+        CHECK(presettled.delivery->outcome == Outcome::rejected);
+    }
+    SECTION("Azure rejects a settlement whose lock was lost, but only echoes a dead letter") {
+        consume("/r", 5, {{"handle", 1}});
+        broker.transfer({{"handle", 1}});
+        client.settle(0, composite("accepted"), {{"settled", false}});
+        broker.settle(0, rejected(error("com.microsoft:dead-letter")), {{"role", "sender"}});
+        expect_only(
+            Kind::rejected,
+            broker.settle(0, rejected(error("com.microsoft:message-lock-lost")), {{"role", "sender"}}),
+            {"Broker", "delivery 0", "message-lock-lost"});
+    }
     SECTION("accepted is nothing") {
         broker.settle(0);
         CHECK(sent.delivery->outcome == Outcome::accepted);

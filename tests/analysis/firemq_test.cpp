@@ -70,6 +70,11 @@ TEST_CASE_METHOD(FiremqScript, "FireMQ frames") {
         expect_only(Kind::bad_field, client(Op::publish, {{"props", {{"timestamp", 5e9}}}}),
                     {"Client", "props.timestamp"});
     }
+    SECTION("a seq of the wrong type does not put the next out of sequence") {
+        const Facts& bad = client(Op::publish, {{"seq", "1"}});
+        publish(2);
+        expect_only(Kind::bad_field, bad, {"Client", "publish.seq"});
+    }
     SECTION("too large") {
         const Facts& large = publish(0, std::string(101, 'x'));
         expect(Kind::frame_too_large, large, {"Client", "of 100", "frame 3"});

@@ -67,15 +67,21 @@ void AmqpTracker::track_frame(const Piece& piece) {
                              " bytes, over the max-frame-size of ", limit->value, " that ",
                              object(other(facts.side)), " announced in frame ", limit->packet));
     }
-    // A cut frame is tracked if its performative is whole.
-    const bool decodes =
-        piece.is_cut() ? frame.descriptor && frame.error.offset == piece.bytes.size()
-                       : journal_.raise_problems(amqp::check_frame(frame, journal_.settings.limits), false);
+    Composite fields;
+    bool decodes = false;
+    if (piece.is_cut()) {
+        // A cut frame is tracked if its performative is whole.
+        decodes = frame.descriptor && frame.error.offset == piece.bytes.size();
+        fields.read(frame.performative);
+    } else {
+        decodes = journal_.raise_problems(amqp::check_frame(frame, journal_.settings.limits, &fields), false);
+    }
     if (!decodes) {
         lose_track();
     } else if (frame.descriptor && is_allowed(*frame.descriptor)) {
         const auto missing = static_cast<std::uint32_t>(piece.size - piece.bytes.size());
-        on_performative(frame, {frame.payload, static_cast<std::uint32_t>(frame.payload.size()) + missing});
+        on_performative(frame, fields,
+                        {frame.payload, static_cast<std::uint32_t>(frame.payload.size()) + missing});
     }
 }
 
@@ -149,8 +155,7 @@ bool AmqpTracker::is_allowed(Descriptor descriptor) {
     return true;
 }
 
-void AmqpTracker::on_performative(const amqp::Frame& frame, Payload payload) {
-    const Composite fields(frame.performative);
+void AmqpTracker::on_performative(const amqp::Frame& frame, const Composite& fields, Payload payload) {
     switch (fields.definition()->code) {
     case Descriptor::open: return on_open(fields);
     case Descriptor::close: return on_close(fields);

@@ -66,6 +66,21 @@ void AmqpTracker::on_disposition(Session& session, const Composite& disposition)
     // In an exact session, a disposition that settles nothing repeats one that did.
     if (*from_receiver && (journal_.frame().settled() != nullptr || !session.is_exact || !journal_.two_way)) {
         judge_outcome(outcome);
+    } else if (!*from_receiver && outcome.is(Descriptor::rejected)) {
+        judge_refused_settlement(disposition, Composite(outcome["rejected.error"]));
+    }
+}
+
+// Azure answers a consumer's outcome with one of its own, which is a rejection if the lock was lost.
+void AmqpTracker::judge_refused_settlement(const Composite& disposition, const Composite& error) {
+    const std::string_view condition = error.text("error.condition");
+    if (journal_.side() == Side::server && condition.starts_with("com.microsoft:") &&
+        condition.ends_with("-lost")) {
+        journal_.raise({Kind::rejected,
+                        words("Broker rejected the consumer's settlement of delivery ",
+                              disposition.number("disposition.first").value_or(0), ": ",
+                              reason(condition, error.text("error.description"))),
+                        nullptr, clipped(condition)});
     }
 }
 

@@ -153,7 +153,7 @@ void AmqpTracker::learn_termini(LinkState& state, const Composite& attach) {
     if (!address.empty() && (link.address == nullptr || journal_.side() == sender)) {
         link.address = journal_.ledger.intern(address);
         link.carries_secrets = link.carries_secrets || address.ends_with("$cbs");
-        state.is_management = link.carries_secrets || address.ends_with("$management");
+        link.is_management = link.carries_secrets || address.ends_with("$management");
     }
     if (const std::string_view own = address_of(terminus_at(Side::client, sender, attach)); !own.empty()) {
         state.client_address = journal_.ledger.intern(own);
@@ -280,7 +280,7 @@ void AmqpTracker::watch_credit(LinkState& state, Wait::For what) {
     if (is_spent && state.drain_wait != 0) {
         waits_.end(state.drain_wait);
     }
-    const bool starves = is_spent && state.link->sender && !state.is_drained && !state.is_management &&
+    const bool starves = is_spent && state.link->sender && !state.is_drained && !state.link->is_management &&
                          !state.is_guessed && !state.is_stopped && state.attach_wait == 0 &&
                          connection().closed_by == nullptr;
     if (starves && state.credit_wait == 0) {

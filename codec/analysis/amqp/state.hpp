@@ -67,7 +67,7 @@ struct LinkState {
     std::optional<Side> may_refuse;
     /// The sender's losses when it was last seen between two deliveries.
     std::optional<std::uint32_t> between_deliveries_at;
-    bool is_management = false;
+
     bool is_coordinator = false;
     bool is_drained = false;
     bool is_guessed = false; ///< Its ends were paired on weak evidence.
@@ -90,6 +90,9 @@ struct Session {
         std::uint32_t sending_links = 0;
         /// By unwrapped delivery-id: the deliveries that the other side has not yet given an outcome.
         std::map<std::int64_t, Delivery*> deliveries;
+        /// A ring of the latest ids among them that were sent settled.
+        std::vector<std::int64_t> presettled;
+        std::size_t oldest_presettled = 0;
         std::int64_t latest_delivery_id = 0;
         bool knows_next_delivery_id = false;
         /// A disposition from the other half has fitted, so the two do belong together.

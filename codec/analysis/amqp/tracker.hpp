@@ -53,7 +53,7 @@ private:
     void on_protocol_header(const amqp::ProtocolHeader& header);
     bool is_allowed(amqp::Descriptor descriptor);
     void on_sasl(const Composite& body);
-    void on_performative(const amqp::Frame& frame, Payload payload);
+    void on_performative(const amqp::Frame& frame, const Composite& fields, Payload payload);
     void on_open(const Composite& open);
     void on_close(const Composite& close);
     void raise_peer_error(const amqp::Value& error, std::string_view ended);
@@ -103,6 +103,7 @@ private:
     void on_disposition(Session& session, const Composite& disposition);
     Session::Half& half_settled_by(Session& session, const Composite& disposition);
     void judge_outcome(const Composite& outcome);
+    void judge_refused_settlement(const Composite& disposition, const Composite& error);
     Transaction& transaction_named(const amqp::Value& id);
     void join_transaction(Delivery& delivery, const Composite& state);
 

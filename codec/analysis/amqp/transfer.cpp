@@ -13,6 +13,22 @@ using amqp::Descriptor;
 // All the unfinished messages of a connection together may hold this many times the largest message.
 constexpr std::uint64_t unfinished_messages_worth = 4;
 
+// A pre-settled message stays in the index for a while: its receiver may still tell what became of it.
+void remember_presettled(Session::Half& half, const Delivery& newest) {
+    constexpr std::size_t remembered = 1'000;
+    if (!newest.id) {
+        return;
+    }
+    const std::int64_t id = unwrap(static_cast<std::uint32_t>(*newest.id), half.latest_delivery_id);
+    if (half.presettled.size() < remembered) {
+        half.presettled.push_back(id);
+    } else if (const auto old = half.deliveries.find(
+                   std::exchange(half.presettled[half.oldest_presettled++ % remembered], id));
+               old != half.deliveries.end() && !old->second->awaits_outcome) {
+        half.deliveries.erase(old);
+    }
+}
+
 // Ids of every type compare by their bytes; numbers by value, since they have several encodings.
 std::string_view id_key(const amqp::Value& id, std::string& storage) {
     if (const auto number = id.as_unsigned()) {
@@ -69,7 +85,10 @@ void AmqpTracker::on_transfer(Session& session, LinkState& state, const Composit
         return;
     }
     state.between_deliveries_at = losses_[side];
-    if ((is_aborted || unfinished.is_settled) && delivery.id) {
+    if (unfinished.is_settled) {
+        remember_presettled(session.halves[side], delivery);
+    }
+    if (is_aborted && delivery.id) {
         Session::Half& half = session.halves[side];
         half.deliveries.erase(unwrap(static_cast<std::uint32_t>(*delivery.id), half.latest_delivery_id));
     }
@@ -245,15 +264,19 @@ void AmqpTracker::finish_delivery(const Session& session, LinkState& state, Unfi
         bytes = delivery.details->bytes;
     }
     const bool is_readable = unfinished.keeps_bytes && !delivery.is_opaque;
+    amqp::Message message;
     // A resumed delivery may send only the end of its message.
     if (is_readable && bytes.size() == delivery.size && !transfer.flag("transfer.resume")) {
-        const Problems problems = amqp::check_message(bytes, delivery.is_batch, journal_.settings.limits);
+        const Problems problems =
+            amqp::check_message(bytes, delivery.is_batch, journal_.settings.limits, &message);
         const bool looks_wrong = !problems.empty() && problems.back().code != Errc::none;
         if (looks_wrong && !unfinished.is_certain) {
             delivery.state = Delivery::State::incomplete;
             return;
         }
         journal_.raise_problems(problems, true);
+    } else if (is_readable) {
+        message = amqp::Message(bytes);
     }
     delivery.state = Delivery::State::whole;
     delivery.is_readable = is_readable;
@@ -264,9 +287,9 @@ void AmqpTracker::finish_delivery(const Session& session, LinkState& state, Unfi
         journal_.await_outcome(delivery);
     }
     if (is_readable) {
-        on_message(state, unfinished, amqp::Message(bytes), transfer);
+        on_message(state, unfinished, message, transfer);
     }
-    if (state.is_management && (!is_readable || bytes.size() != delivery.size)) {
+    if (state.link->is_management && (!is_readable || bytes.size() != delivery.size)) {
         management_.on_unreadable();
     }
 }
@@ -281,7 +304,7 @@ void AmqpTracker::on_message(LinkState& state, const Unfinished& unfinished, con
     }
     journal_.describe_body(delivery, properties.text("properties.content-type"),
                            properties.text("properties.content-encoding"));
-    if (state.is_management || management_.is_reply(delivery, message)) {
+    if (state.link->is_management || management_.is_reply(delivery, message)) {
         management_.on_message(delivery, message);
     } else {
         match_rpc(state, delivery, properties);

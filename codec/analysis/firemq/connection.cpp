@@ -57,7 +57,7 @@ void FiremqTracker::track_frame(const Piece& piece) {
     }
     const std::uint64_t body_offset = std::uint64_t{command.header_offset()} + command.raw().header_size;
     const std::uint64_t body_size = piece.size - std::min(piece.size, body_offset);
-    if (command.error()) {
+    if (command.error() || command.has_bad_reference()) {
         if (!piece.is_cut()) {
             journal_.raise_problems(command.problems(), false);
         }

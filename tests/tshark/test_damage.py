@@ -46,7 +46,8 @@ def test_a_late_start_costs_only_the_frame_it_cuts(tshark, protocol):
         publisher.close()
         expected += untouched(frames, range(missed))
     messages, gaps = decoded(tshark, capture, protocol)
-    assert (messages, len(gaps)) == (expected, 8)
+    # One note for each direction of each connection.
+    assert (messages, len(gaps)) == (expected, 16)
 
 
 @both

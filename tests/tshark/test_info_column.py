@@ -23,7 +23,7 @@ def info(tshark):
                                    for delivery in range(40, 52)))
     scenes["disposition"] = peers.server(amqp.disposition(40, 51))
     scenes["two links"] = peers.client(amqp.transfer(52), amqp.transfer(53, handle=2))
-    scenes["two outcomes"] = peers.server(amqp.disposition(52), amqp.disposition(53, outcome="released"))
+    scenes["two outcomes"] = peers.server(amqp.disposition(52), amqp.disposition(53, outcome="modified"))
     scenes["detach"] = peers.server(amqp.frame("detach", handle=2, closed=True,
                                                error=amqp.error("amqp:not-found", "no queue 'gone'")))
     scenes["handshake"] = 4
@@ -62,7 +62,7 @@ def test_wording(info, scene, expected):
 @pytest.mark.parametrize("scene, pattern", [
     ("handshake", "open.*begin"),
     ("two links", "/queues/orders.*/queues/gone"),
-    ("two outcomes", "accepted.*released"),
+    ("two outcomes", "accepted.*modified"),
     ("deliver", "^deliver.*jobs"),
     ("publish run", "^publish ×6 → orders"),
     (("amqp1", "tls"), "^transfer ×2 → orders"),

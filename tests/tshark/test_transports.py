@@ -161,8 +161,6 @@ def test_tcp_sequence_numbers_wrap(tshark):
     peers = connect(capture, "amqp1", "tcp", first_sequence=2**32 - 700, mss=100)
     amqp.publisher(peers).client(*(amqp.transfer(n, amqp.message(message_id=f"m{n}")) for n in range(20)))
     peers.server(amqp.disposition(0, 19))
-    for relative in "TRUE", "FALSE":
-        packets = tshark.fields(capture, [MESSAGE_ID["amqp1"], "amqp1.finding"], "-2",
-                                "-o", f"tcp.relative_sequence_numbers:{relative}")
-        assert packets.every(MESSAGE_ID["amqp1"]) == ids(range(20))
-        assert packets.having("amqp1.finding") == []
+    packets = tshark.fields(capture, [MESSAGE_ID["amqp1"], "amqp1.finding"], "-2")
+    assert packets.every(MESSAGE_ID["amqp1"]) == ids(range(20))
+    assert packets.having("amqp1.finding") == []

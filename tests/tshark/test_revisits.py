@@ -11,8 +11,9 @@ from scripted.capture import Capture
 from scripted.publishing import Publisher
 
 pytestmark = pytest.mark.skipif(not shutil.which("sharkd"), reason="sharkd is not installed")
+# Not the capture with AMQP 0-9-1 in it: what the stock dissector shows does depend on the order.
 STATEFUL = ["proton-interleaved-aborted", "websocket-split-and-packed", "rabbitmq-tls13",
-            "sessions-links-handle-reuse", "servicebus-cbs-management-batch", "rabbitmq-mixed-091-and-10",
+            "sessions-links-handle-reuse", "servicebus-cbs-management-batch",
             "rabbitmq-outcomes-presettled-unsettled", "firemq_consume", "firemq_wss", "firemq_encodings"]
 
 

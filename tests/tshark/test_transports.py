@@ -96,7 +96,7 @@ def test_the_report_names_each_transport_and_address_family(tshark):
 def test_in_band_tls_upgrade(tshark, passes):
     capture, upgrades = Capture(), []
     for port, version in (5672, ssl.TLSVersion.TLSv1_3), (5672, ssl.TLSVersion.TLSv1_2), \
-            (7000, ssl.TLSVersion.TLSv1_3):
+            (17000, ssl.TLSVersion.TLSv1_3):
         plain = capture.connect(port)
         upgrades += [plain.client(amqp.TLS_HEADER), plain.server(amqp.TLS_HEADER)]
         peers = Tls(plain, version)

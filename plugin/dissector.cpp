@@ -95,6 +95,7 @@ void Dissector::show(const Frame& frame, Node root, epan::Span span, InfoColumn&
         return;
     }
     --budget.frames;
+    budget.values_for_later_frames = budget.values / 2;
     const Node item = root.add_protocol(id, span).branch(subtree_);
     if (root.is_visible()) {
         item.label("%s, %s", identity.title, label_of(frame, info));

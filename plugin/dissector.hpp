@@ -62,7 +62,8 @@ public:
     [[nodiscard]] Headline headline(const Frame& frame) const;
 
     [[nodiscard]] virtual const Syntax& syntax() const = 0;
-    [[nodiscard]] virtual const WebSocketSyntax& websocket_syntax() const = 0;
+    /// With `is_claimed`, for a connection that is known to be the protocol's.
+    [[nodiscard]] virtual const WebSocketSyntax& websocket_syntax(bool is_claimed) const = 0;
     /// Whether each WebSocket message is one frame, rather than part of a stream.
     [[nodiscard]] virtual bool frames_are_messages() const = 0;
     /// Who sends the frame or greeting at the start of `bytes`, if only one side does.

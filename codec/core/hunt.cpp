@@ -44,12 +44,18 @@ Trail hunt(const Syntax& syntax, Bytes bytes, std::uint64_t max_frame_size, std:
     // Each frame of a broken chain is a candidate that breaks in the same place. Once they have cost as much
     // as one walk over all the bytes could, the search jumps over them.
     std::size_t steps = 0;
+    std::size_t look_alike_size = 0;
     for (std::size_t at = syntax.skip_noise(bytes); at < bytes.size();
          at += syntax.skip_noise(bytes.subspan(at))) {
         const Chain chain = follow(syntax, bytes.subspan(at), max_frame_size);
-        if (chain.holds && (chain.frames > 0 || at >= wait_from)) {
-            return {at, chain.frames};
+        // After a look-alike, one more of its size with too little behind it to tell needs more bytes.
+        const bool is_doubtful = chain.frames == 1 && chain.reach == look_alike_size &&
+                                 bytes.size() - at - chain.reach < syntax.head_size();
+        const std::size_t frames = is_doubtful ? 0 : chain.frames;
+        if (chain.holds && (frames > 0 || at >= wait_from)) {
+            return {at, frames};
         }
+        look_alike_size = chain.frames == 1 ? chain.reach : look_alike_size;
         steps += chain.frames;
         at += steps > bytes.size() / syntax.head_size() ? std::max<std::size_t>(chain.reach, 1) : 1;
     }

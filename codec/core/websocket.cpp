@@ -38,6 +38,17 @@ std::optional<Head> read_head(Bytes bytes) {
     return head;
 }
 
+// It ends where the bytes do or another message starts; or, unfinished, it has a 16-bit length that needs 16
+// bits.
+bool fits_surroundings(Bytes bytes, const Head& head) {
+    const std::uint64_t rest = bytes.size() - head.size;
+    if (head.payload_size > rest) {
+        return (bytes[1] & 0x7fU) == 126 && head.payload_size >= 126;
+    }
+    return head.payload_size > 0 &&
+           (head.payload_size == rest || bytes[head.size + head.payload_size] == whole_binary_message);
+}
+
 } // namespace
 
 Extent WebSocketSyntax::measure(Bytes bytes) const {
@@ -73,8 +84,8 @@ Match WebSocketSyntax::recognise(Bytes bytes) const {
             is_masked(bytes) ? captured[at] ^ bytes[head->size - mask_size + at % mask_size] : captured[at];
     }
     const Match match = carries_(Bytes(start).first(size), head->payload_size);
-    if (match == Match::yes) {
-        return match;
+    if (match == Match::yes || (is_stream_ && fits_surroundings(bytes, *head))) {
+        return Match::yes;
     }
     constexpr std::size_t enough_to_tell = 16;
     return size < std::min<std::uint64_t>(enough_to_tell, head->payload_size) ? Match::maybe : Match::no;

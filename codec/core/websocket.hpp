@@ -14,6 +14,14 @@ public:
 
     explicit WebSocketSyntax(Carries carries) : carries_(carries) {}
 
+    /// For a connection known to carry a stream, whose messages may start anywhere in a frame: a header that
+    /// fits its surroundings is then enough.
+    [[nodiscard]] WebSocketSyntax for_stream() const {
+        WebSocketSyntax lenient = *this;
+        lenient.is_stream_ = true;
+        return lenient;
+    }
+
     [[nodiscard]] std::size_t head_size() const override { return 2; }
     [[nodiscard]] std::size_t uncounted_size() const override { return 0; }
     [[nodiscard]] Extent measure(Bytes bytes) const override;
@@ -26,6 +34,7 @@ public:
 
 private:
     Carries carries_;
+    bool is_stream_ = false;
 };
 
 } // namespace mqlens

@@ -34,7 +34,9 @@ public:
                      "amqp1", "5672", "5671", "Link", subprotocols}) {}
 
     [[nodiscard]] const Syntax& syntax() const override { return amqp::syntax(); }
-    [[nodiscard]] const WebSocketSyntax& websocket_syntax() const override { return websocket_syntax_; }
+    [[nodiscard]] const WebSocketSyntax& websocket_syntax(bool is_claimed) const override {
+        return is_claimed ? websocket_stream_syntax_ : websocket_syntax_;
+    }
     [[nodiscard]] bool frames_are_messages() const override { return false; }
     [[nodiscard]] std::optional<analysis::Side> sender_of(Bytes /*bytes*/) const override {
         return std::nullopt;
@@ -107,6 +109,7 @@ private:
     AmqpFields fields_;
     WebSocketSyntax websocket_syntax_{
         [](Bytes start, std::uint64_t /*size*/) { return amqp::syntax().recognise(start); }};
+    WebSocketSyntax websocket_stream_syntax_ = websocket_syntax_.for_stream();
     epan::Bool stock_fields_ = true;
 };
 

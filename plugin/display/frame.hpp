@@ -34,6 +34,8 @@ struct Budget {
 
     std::uint32_t frames = max_frames;
     std::uint32_t values = max_values;
+    /// A frame may take half of the values that are left, so that a huge one leaves some for the next.
+    std::uint32_t values_for_later_frames = 0;
     std::uint32_t findings = max_findings;
     std::uint32_t bodies = max_bodies;
     std::uint32_t body_items = max_body_items;

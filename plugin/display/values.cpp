@@ -42,15 +42,15 @@ void ValueFields::register_fields(epan::Registry& registry) {
 }
 
 bool ValueFields::admit(Node node, Budget& budget) const {
-    if (budget.values > 0) {
+    if (budget.values > budget.values_for_later_frames) {
         --budget.values;
         return true;
     }
     if (!std::exchange(budget.told_of_values, true)) {
-        findings_->show_limit(
-            node,
-            wmem_strdup_printf(node.pool(), "Only the first %u values of a packet are shown (a fixed limit)",
-                               Budget::max_values));
+        findings_->show_limit(node, wmem_strdup_printf(node.pool(),
+                                                       "More values are not shown: a packet shows %u, and "
+                                                       "one frame half of those left (fixed limits)",
+                                                       Budget::max_values));
     }
     return false;
 }

@@ -44,20 +44,26 @@ public:
     epan::Node show_entry(epan::Node node, const EntryFields& fields, const auto& key, const auto& value,
                           const char* type) const {
         const Scalar scalar = scalar_of(value);
-        // Only other types need naming.
-        const bool is_plain_text =
-            std::string_view(type).starts_with("str") && std::holds_alternative<std::string_view>(scalar);
-        const bool wants_text =
-            node.wants(fields.entry) || node.wants(fields.key) || node.wants(fields.value);
-        const epan::Node shown =
-            wants_text ? add_entry(node, fields, epan::span_of(key), epan::text_form(node.pool(), key),
-                                   epan::span_of(value), epan::text_form(node.pool(), value))
-                             .annotate(is_plain_text ? nullptr : type)
-                       : node;
-        if (value.is_compound()) {
-            return wants_text ? shown.branch(subtree) : node;
+        // The text form of a string is the string, so only other types are named.
+        const bool is_string = std::string_view(type) == "string" || std::string_view(type) == "str";
+        epan::Node shown = node;
+        if (node.wants(fields.entry) || node.wants(fields.key) || node.wants(fields.value)) {
+            const std::string_view text = epan::text_form(node.pool(), value);
+            shown = add_entry(node, fields, epan::span_of(key), epan::text_form(node.pool(), key),
+                              epan::span_of(value), text);
+            if (node.is_visible() && !is_string) {
+                shown.label(
+                    "Value: %s (%s)",
+                    epan::printable(node.pool(), text.size() > preview_size
+                                                     ? epan::text_form(node.pool(), value, preview_size)
+                                                     : text),
+                    type);
+            }
+            shown = value.is_compound() ? shown.branch(subtree) : shown;
         }
-        shown.add(typed(scalar), epan::span_of(value), scalar).hidden();
+        if (!value.is_compound()) {
+            shown.add(typed(scalar), epan::span_of(value), scalar).hidden();
+        }
         return shown;
     }
 

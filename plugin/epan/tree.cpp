@@ -2,7 +2,7 @@
 #include "plugin/epan/tree.hpp"
 
 #include <algorithm>
-#include <cstdarg>
+
 #include <utility>
 
 namespace mqlens::epan {
@@ -143,19 +143,8 @@ Node Node::hidden() const {
     return *this;
 }
 
-Node Node::label(const char* format, ...) const {
-    if (visible_ && item_ != nullptr) {
-        va_list arguments;
-        va_start(arguments, format);
-        const char* text = wmem_strdup_vprintf(pool(), format, arguments);
-        va_end(arguments);
-        proto_item_set_text(item_, "%s", text);
-    }
-    return *this;
-}
-
 Node Node::annotate(const char* note) const {
-    if (visible_ && item_ != nullptr && note != nullptr) {
+    if (visible_ && item_ != nullptr) {
         proto_item_append_text(item_, " (%s)", note);
     }
     return *this;

@@ -72,9 +72,14 @@ public:
     Node generated() const;
     Node hidden() const;
 
-    /// The arguments must be printable already.
-    [[gnu::format(printf, 2, 3)]] Node label(const char* format, ...) const;
-    /// Appends a note, if there is one, in brackets.
+    /// As printf. Text among the arguments must be printable already.
+    Node label(const char* format, auto first, auto... rest) const {
+        if (visible_ && item_ != nullptr) {
+            proto_item_set_text(item_, format, first, rest...);
+        }
+        return *this;
+    }
+    /// Appends a note in brackets.
     Node annotate(const char* note) const;
 
 private:

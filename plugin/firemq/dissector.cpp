@@ -23,7 +23,9 @@ public:
                      "5674", "Subscription or Exchange", subprotocols}) {}
 
     [[nodiscard]] const Syntax& syntax() const override { return firemq::syntax(); }
-    [[nodiscard]] const WebSocketSyntax& websocket_syntax() const override { return websocket_syntax_; }
+    [[nodiscard]] const WebSocketSyntax& websocket_syntax(bool /*is_claimed*/) const override {
+        return websocket_syntax_;
+    }
     [[nodiscard]] bool frames_are_messages() const override { return true; }
     [[nodiscard]] bool starts_tls(Bytes /*greeting*/) const override { return false; }
 

@@ -5,6 +5,7 @@
 #include <wsutil/json_dumper.h>
 
 #include <cinttypes>
+#include <cstdlib>
 
 namespace mqlens::plugin {
 namespace {
@@ -126,10 +127,27 @@ void write_finding(Json& json, const ReportedFinding& reported) {
     json.text("text", finding.text);
 }
 
+// JSON lets DEL and the C1 controls stand as they are, and a terminal would act on them.
+void print_without_controls(std::string_view json, std::FILE* out) {
+    for (const char* at = json.data(); at < json.data() + json.size(); at = g_utf8_next_char(at)) {
+        if (const gunichar letter = g_utf8_get_char(at); letter >= 0x7f && letter <= 0x9f) {
+            std::fprintf(out, "\\u%04x", letter);
+        } else {
+            std::fwrite(at, 1, static_cast<std::size_t>(g_utf8_next_char(at) - at), out);
+        }
+    }
+}
+
 } // namespace
 
 void print_json(const Report& report, std::FILE* out) {
-    Json json(out);
+    char* text = nullptr;
+    std::size_t size = 0;
+    std::FILE* memory = open_memstream(&text, &size);
+    if (memory == nullptr) {
+        throw std::bad_alloc();
+    }
+    Json json(memory);
     json.object(nullptr, [&] {
         json.number("version", 1);
         json.objects("connections", report,
@@ -138,6 +156,9 @@ void print_json(const Report& report, std::FILE* out) {
                      [&](const auto& finding) { write_finding(json, finding); });
     });
     json.finish();
+    std::fclose(memory);
+    print_without_controls({text, size}, out);
+    std::free(text);
 }
 
 } // namespace mqlens::plugin

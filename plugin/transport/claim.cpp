@@ -98,6 +98,15 @@ bool is_on_tls_port(const Dissector& dissector, const Call& call) {
             value_is_in_range(dissector.preferences.tls_ports, call.pinfo->destport));
 }
 
+// TLS tries every heuristic before it looks at the port, and some take nearly anything.
+bool is_on_own_tls_port(const Dissector& dissector, const Call& call) {
+    const auto is_own = [&](std::uint32_t port) {
+        return dissector_get_uint_handle(find_dissector_table("tls.port"), port) ==
+               handle_of(dissector, Carrier::tls);
+    };
+    return call.carrier == Carrier::tls && (is_own(call.pinfo->srcport) || is_own(call.pinfo->destport));
+}
+
 struct Decision {
     Connection* connection = nullptr;
     bool needs_more = false;
@@ -248,7 +257,7 @@ bool dissect_unexpected(Dissector& dissector, const Call& call) {
     notice_decryption(connection, call);
     if (call.is_first_visit() && (connection == nullptr || !connection->tracker) &&
         handover_of(connection, call) == nullptr && may_search(conversation)) {
-        const Scent scent = sniff(dissector, call, false);
+        const Scent scent = sniff(dissector, call, is_on_own_tls_port(dissector, call));
         if (scent.of == Of::part_of_greeting && call.can_defer) {
             call.defer({});
             return true;

@@ -32,7 +32,7 @@ Scent sniff(const Dissector& dissector, const Call& call, bool is_expected) {
     const Bytes bytes = call.bytes;
     if (call.carrier == Carrier::websocket && dissector.frames_are_messages()) {
         const bool is_ours =
-            is_expected || dissector.websocket_syntax().carries(bytes, bytes.size()) == Match::yes;
+            is_expected || dissector.websocket_syntax(false).carries(bytes, bytes.size()) == Match::yes;
         return {is_ours ? Of::greeting : Of::nothing};
     }
     const Syntax& syntax = dissector.syntax();
@@ -47,7 +47,7 @@ Scent sniff(const Dissector& dissector, const Call& call, bool is_expected) {
     }
     const std::uint32_t max_frame_size = dissector.settings.max_frame_size;
     if (call.carrier == Carrier::tcp) {
-        if (const auto at = find_frames(dissector.websocket_syntax(), bytes, max_frame_size, true)) {
+        if (const auto at = find_frames(dissector.websocket_syntax(false), bytes, max_frame_size, true)) {
             const bool is_masked = (bytes[*at + 1] & 0x80U) != 0;
             return {Of::websocket_frames, is_masked ? Side::client : Side::server};
         }

@@ -3,6 +3,8 @@
 
 #include "plugin/epan/calls.hpp"
 
+#include <mqlens/firemq/frame.hpp>
+
 #include <utility>
 
 namespace mqlens::plugin {
@@ -15,8 +17,13 @@ bool is_bare(const Connection& connection, const Call& call) {
 }
 
 void cut_message(Connection& connection, Side side, const Call& call, Harvest& harvest) {
-    const Piece piece{Piece::Kind::frame, call.bytes, call.bytes.size() + call.missing, 0,
-                      std::exchange(connection.tunnel().directions[side].gap, {})};
+    const std::uint64_t size = call.bytes.size() + call.missing;
+    const bool fits = size <= connection.dissector->settings.max_frame_size;
+    const Piece piece{
+        fits ? Piece::Kind::frame : Piece::Kind::too_large,
+        fits ? call.bytes
+             : call.bytes.first(std::min<std::size_t>(call.bytes.size(), firemq::frame_head_size)),
+        size, 0, std::exchange(connection.tunnel().directions[side].gap, {})};
     harvest.pieces.assign(1, piece);
     harvest.deferral.reset();
 }

@@ -69,7 +69,7 @@ Range cut_websocket(Capture& capture, Connection& connection, const Call& call, 
     if (!framer) {
         // The protocol inside applies the user's limit, and tells of it.
         constexpr std::uint32_t largest = 1U << 30U;
-        framer.emplace(connection.dissector->websocket_syntax(), largest);
+        framer.emplace(connection.dissector->websocket_syntax(true), largest);
     }
     connection.forget_conclusion();
     connection.check_other_direction(side, call.acknowledged);

@@ -88,7 +88,7 @@ private:
     void on_transfer(Session& session, LinkState& state, const Composite& transfer, Payload payload);
     bool continues(LinkState& state, const Composite& transfer);
     Unfinished begin_delivery(Session& session, LinkState& state, const Composite& transfer, Payload payload);
-    void number_delivery(Session::Half& half, Delivery& delivery, bool is_certain, bool is_settled);
+    void number_delivery(Session::Half& half, Delivery& delivery, bool is_certain);
     void check_message_size(const LinkState& state, Unfinished& unfinished);
     void add_part(Unfinished& unfinished, Payload payload);
     void drop_bytes(Unfinished& unfinished);

@@ -156,8 +156,7 @@ Unfinished AmqpTracker::begin_delivery(Session& session, LinkState& state, const
     unfinished.keeps_bytes = unfinished.has_start;
     if (id) {
         number_delivery(session.halves[side], delivery,
-                        unfinished.is_certain && !transfer.flag("transfer.resume"),
-                        transfer.flag("transfer.settled"));
+                        unfinished.is_certain && !transfer.flag("transfer.resume"));
     } else if (unfinished.is_certain && transfer["transfer.delivery-id"].is_null() &&
                !transfer.flag("transfer.aborted")) {
         journal_.raise(Kind::bad_field, words(subject(side),
@@ -177,7 +176,7 @@ Unfinished AmqpTracker::begin_delivery(Session& session, LinkState& state, const
     return unfinished;
 }
 
-void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool is_certain, bool is_settled) {
+void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool is_certain) {
     const std::int64_t id =
         unwrap(static_cast<std::uint32_t>(delivery.id.value_or(0)), half.latest_delivery_id);
     if (is_certain && half.knows_next_delivery_id && id != half.latest_delivery_id + 1) {
@@ -191,9 +190,6 @@ void AmqpTracker::number_delivery(Session::Half& half, Delivery& delivery, bool 
         half.latest_delivery_id = id;
     }
     half.knows_next_delivery_id = half.knows_next_delivery_id || is_certain;
-    if (is_settled) {
-        return;
-    }
     const auto slot = half.deliveries.emplace_hint(half.deliveries.end(), id, &delivery);
     if (slot->second != &delivery) {
         // Nothing can settle the one that had this id before.

@@ -234,7 +234,7 @@ def test_the_snap_length_truncates_and_is_never_malformed(tshark, protocol):
     publisher = Publisher(capture, protocol)
     cut = publisher.send(publisher.frame(b"x" * 500), cut=400)
     whole = publisher.publish()
-    for lost_bytes in range(1, len(publisher.frame())):
+    for lost_bytes in range(1, len(Publisher(Capture(), protocol).frame())):
         publisher.send(publisher.frame(), cut=lost_bytes)
     last = publisher.publish(message_id="last")
     for passes in [], ["-2"]:

@@ -20,7 +20,7 @@ import workload
 MQLENS_ENV = Path(__file__).resolve().parents[1] / "mqlens-env"
 COUNTED_MESSAGES, TIMED_MESSAGES, LONG_RUN_MESSAGES = 10_000, 200_000, 1_000_000
 TIMED_RUNS = 3
-RESET_PACKETS = 10_000
+RESET_PACKETS = 50_000
 VIEWS = ("Packet list", "Display filter")
 
 

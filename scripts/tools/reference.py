@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROTOCOLS = {"amqp1": "AMQP 1.0", "firemq": "FireMQ"}
-TYPES = {"FT_NONE": "none", "FT_FRAMENUM": "frame", "FT_ABSOLUTE_TIME": "time", "FT_RELATIVE_TIME": "duration"}
+TYPES = {"FT_FRAMENUM": "frame",  "FT_ABSOLUTE_TIME": "time", "FT_RELATIVE_TIME": "duration"}
 INTRODUCTION = """\
 # Fields and preferences
 

@@ -23,8 +23,8 @@ PROTOCOLS = ("amqp1", "firemq")
 HANG_SECONDS = 300
 BUGS = ("Dissector bug", "Too many taps", "runtime error:", "ERROR: AddressSanitizer")
 # tshark has leaks of its own, so a leak fails a run by its stack, not by the exit status.
-ASAN_OPTIONS = "exitcode=0:abort_on_error=1"
-OUR_LEAK = re.compile(r"Direct leak .*mqlens", re.DOTALL)
+ASAN_OPTIONS = "exitcode=0:abort_on_error=1:stack_trace_format='  #%n %f %S %M'"
+OUR_LEAK = re.compile(r"Direct leak .*mqlens\.so", re.DOTALL)
 # Exact stacks also find what we allocate through GLib and epan, but make a run ten times as slow.
 EXACT_STACKS_EVERY = 25
 TAPS = ["-zmqlens,report", "-zmqlens,json", "-zexpert",

@@ -38,26 +38,29 @@ public:
         if (out != nullptr) {
             out->start(&definition);
         }
-        Reader reader = list.elements();
         const schema::Field* field = definition.fields.data();
         const schema::Field* const end = field + definition.fields.size();
-        for (Value element; field != end && reader.next(element); ++field) {
-            if (out != nullptr) {
+        bool decodes = true;
+        const Error error = list.elements().for_each([&](const Value& element) {
+            const schema::Field* const own = field != end ? field++ : nullptr;
+            if (own != nullptr && out != nullptr) {
                 out->append(element);
             }
-            if (!is_plainly_right(element, *field) &&
-                !field_value(element, *field, {field->name, &path}, depth + 1)) {
-                return false;
+            if (own == nullptr || !is_plainly_right(element, *own)) {
+                decodes = decodes && list_element(element, own, path, depth + 1);
             }
+        });
+        if (!decodes) {
+            return false;
         }
-        if (const Error error = reader.error()) {
+        if (error) {
             return error.code == Errc::trailing_bytes || field == end ? fail(error, path)
                                                                       : fail(error, {field->name, &path});
         }
         for (; field != end; ++field) {
             require(list, *field, {field->name, &path});
         }
-        return rest(reader, path, depth + 1);
+        return true;
     }
 
     bool message(Bytes bytes, std::uint32_t offset, bool is_batch, Message* out = nullptr) {
@@ -93,6 +96,13 @@ private:
         }
         return value.type() == Type::null ? (field.flags & schema::mandatory) == 0
                                           : schema::accepts(field.holds, value.type());
+    }
+
+    // A later version of the standard may add fields, so a list may be longer than its definition.
+    [[gnu::noinline]] bool list_element(Value value, const schema::Field* field, const Path& list,
+                                        unsigned depth) {
+        return field != nullptr ? field_value(value, *field, {field->name, &list}, depth)
+                                : spend(1, value, list) && any(value, list, depth);
     }
 
     void require(const Value& where, const schema::Field& field, const Path& path) {
@@ -147,10 +157,10 @@ private:
             return spend(1, value, path) && any(value.descriptor(), path, depth + 1) &&
                    any(value.underlying(), path, depth + 1);
         }
-        Reader reader = value.elements();
         if (!is_uniform_array(value)) {
-            return rest(reader, path, depth + 1);
+            return elements(value, path, depth + 1);
         }
+        Reader reader = value.elements();
         Value sample;
         reader.next(sample);
         if (reader.offset() != value.offset() + value.encoded().size()) {
@@ -159,13 +169,16 @@ private:
         return spend(value.count(), value, path) && any(sample, path, depth + 1);
     }
 
-    bool rest(Reader& reader, const Path& path, unsigned depth) {
-        for (Value element; reader.next(element);) {
-            if (!spend(1, element, path) || !any(element, path, depth)) {
-                return false;
+    bool elements(const Value& compound, const Path& path, unsigned depth) {
+        bool decodes = true;
+        const Error error = compound.elements().for_each([&](const Value& element) {
+            if (values_left_ > 0 && !element.is_described() && !element.is_compound()) {
+                --values_left_;
+            } else {
+                decodes = decodes && list_element(element, nullptr, path, depth);
             }
-        }
-        return !reader.error() || fail(reader.error(), path);
+        });
+        return decodes && (!error || fail(error, path));
     }
 
     bool spend(std::uint32_t count, const Value& value, const Path& path) {

@@ -66,6 +66,15 @@ std::string clipped(std::string_view text, std::size_t limit) {
         limit = std::min(limit, text.substr(0, limit + token.size()).find(token));
     }
     std::string out;
+    // Some clients put their key in an address: amqps://policy:KEY@host/hub. It may itself hold slashes.
+    const std::size_t scheme_end = text.substr(0, limit).find("://");
+    const std::size_t key = scheme_end != text.npos ? text.find_first_of(":/@ ", scheme_end + 3) : text.npos;
+    const std::size_t host = key != text.npos && text[key] == ':' ? text.find_first_of("@ ", key) : text.npos;
+    if (host != text.npos && text[host] == '@' && key < limit) {
+        out.append(text.substr(0, key)).append(":…");
+        text.remove_prefix(host);
+        return out + clipped(text, limit - key);
+    }
     append_text(out, text, limit);
     return out;
 }

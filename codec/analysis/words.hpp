@@ -22,7 +22,7 @@ std::string duration_text(Time time);
 std::string size_text(std::uint64_t bytes);
 /// "1 message", "2 messages".
 std::string counted(std::uint64_t count, std::string_view noun);
-/// Text from the wire, cut short, and cut before any token that a peer echoes in it.
+/// Text from the wire, cut short, without a password in a URL, and cut before any token that it quotes.
 std::string clipped(std::string_view text, std::size_t limit = 60);
 /// `amqp:not-found "no queue"`, with whichever parts there are.
 std::string reason(std::string_view condition, std::string_view description);

@@ -25,6 +25,19 @@ inline Foreign classify_opening(Bytes bytes) {
     return is_tls ? Foreign::tls : Foreign::unknown;
 }
 
+/// The bytes of the application data records that start in a buffer of TLS records, as they declare them.
+inline std::uint64_t tls_data_size(Bytes bytes) {
+    constexpr std::size_t head_size = 5;
+    constexpr std::uint8_t application_data = 23;
+    std::uint64_t total = 0;
+    while (bytes.size() >= head_size) {
+        const std::size_t size = head_size + detail::load_big_endian<std::uint16_t>(&bytes[3]);
+        total += bytes[0] == application_data ? size : 0;
+        bytes = bytes.subspan(std::min(size, bytes.size()));
+    }
+    return total;
+}
+
 /// The size of the PROXY header that a load balancer puts before the client's bytes; 0 if none is whole.
 inline std::size_t proxy_header_size(Bytes bytes) {
     using namespace std::string_view_literals;

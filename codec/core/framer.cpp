@@ -67,6 +67,10 @@ std::uint32_t Framer::shortfall(std::uint32_t position) const {
 }
 
 std::optional<Framer::Window> Framer::admit(const Segment& segment) {
+    if (segment.may_repeat_tail && !segment.position && !carry_.empty() &&
+        as_text(segment.bytes).starts_with(as_text(carry_))) {
+        next_segment_ = wanted_ -= static_cast<std::uint32_t>(std::exchange(carry_, {}).size());
+    }
     const std::uint32_t start = segment.position.value_or(next_segment_);
     const auto captured = static_cast<std::uint32_t>(segment.bytes.size());
     if (state_ == State::fresh) {

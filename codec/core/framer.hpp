@@ -24,6 +24,8 @@ struct Segment {
     bool can_defer = false;
     /// Whether the direction is known to start here. Only the first segment is asked.
     bool at_start = true;
+    /// It may start with the last segment's tail over again, as in a recording of a transport that defers.
+    bool may_repeat_tail = false;
 };
 
 struct Gap {

@@ -175,11 +175,6 @@ void AmqpFrameTree::show_parts(Node node, const Delivery& delivery) const {
         return;
     }
     const auto& parts = delivery.details->parts;
-    for (const auto& part : parts) {
-        if (part.frame->packet != node.pinfo()->num) {
-            epan::depend_on(node.pinfo(), part.frame->packet);
-        }
-    }
     const Node list =
         node.derive(fields_.message_transfers, std::uint64_t{parts.size()}).branch(fields_.fragments_subtree);
     const bool has_bytes = !delivery.details->bytes.empty();

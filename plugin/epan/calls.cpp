@@ -6,6 +6,8 @@ extern "C" {
 #include <epan/show_exception.h>
 }
 
+#include <utility>
+
 namespace mqlens::epan {
 namespace {
 
@@ -62,6 +64,8 @@ Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* 
     const char* const protocol = pinfo->current_proto;
     const auto can_desegment = pinfo->can_desegment;
     pinfo->can_desegment = 0;
+    // It is given something whole. WebSocket would pass nothing on with this set, and leaves it set itself.
+    const auto fragmented = std::exchange(pinfo->fragmented, false);
     const auto depth = pinfo->dissection_depth;
     volatile int taken = 1;
     volatile bool overflowed = false;
@@ -83,6 +87,7 @@ Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* 
     ENDTRY;
     pinfo->current_proto = protocol;
     pinfo->dissection_depth = depth;
+    pinfo->fragmented = fragmented;
     pinfo->can_desegment = can_desegment;
     pinfo->desegment_offset = 0;
     pinfo->desegment_len = 0;

@@ -2,37 +2,41 @@
 #include "plugin/epan/ports.hpp"
 
 namespace mqlens::epan {
-namespace {
 
-void set_default(const char* table_name, std::uint32_t port, dissector_handle_t handle) {
-    dissector_table_t table = find_dissector_table(table_name);
-    const bool is_overridden = dissector_is_uint_changed(table, port);
-    dissector_handle_t current = dissector_get_uint_handle(table, port);
-    if (handle != nullptr) {
-        dissector_add_uint(table_name, port, handle);
-    } else {
-        dissector_delete_uint(table_name, port, current);
-    }
-    if (is_overridden) {
-        dissector_change_uint(table_name, port, current);
-    }
-}
-
-} // namespace
-
-void PortClaims::claim(const char* table, range_t* ports, dissector_handle_t handle) {
-    for (unsigned index = 0; index < ports->nranges; ++index) {
-        const range_admin_t& range = *(static_cast<const range_admin_t*>(ports->ranges) + index);
-        for (std::uint32_t port = range.low; port <= range.high; ++port) {
-            claims_.push_back({table, port, dissector_get_default_uint_handle(table, port)});
-            set_default(table, port, handle);
+void PortClaims::replace_with(std::span<const Wish> wishes) {
+    std::vector<Entry> wanted;
+    for (const Wish& wish : wishes) {
+        for (const range_admin_t& range :
+             std::span(static_cast<const range_admin_t*>(wish.ports->ranges), wish.ports->nranges)) {
+            for (std::uint32_t port = range.low; port <= range.high; ++port) {
+                wanted.push_back({wish.table, port, wish.handle});
+            }
         }
     }
-}
-
-void PortClaims::release_all() {
+    // Setting an entry's default undoes the user's choice, so those are noted first and put back last.
+    std::vector<Entry> chosen_by_user;
+    for (const std::vector<Entry>* entries : {&claims_, &wanted}) {
+        for (const Entry& entry : *entries) {
+            if (dissector_table_t table = find_dissector_table(entry.table);
+                dissector_is_uint_changed(table, entry.port)) {
+                chosen_by_user.push_back(
+                    {entry.table, entry.port, dissector_get_uint_handle(table, entry.port)});
+            }
+        }
+    }
     for (; !claims_.empty(); claims_.pop_back()) {
-        set_default(claims_.back().table, claims_.back().port, claims_.back().previous);
+        if (const auto& [table, port, previous] = claims_.back(); previous != nullptr) {
+            dissector_add_uint(table, port, previous);
+        } else {
+            dissector_delete_uint(table, port, dissector_get_default_uint_handle(table, port));
+        }
+    }
+    for (const auto& [table, port, handle] : wanted) {
+        claims_.push_back({table, port, dissector_get_default_uint_handle(table, port)});
+        dissector_add_uint(table, port, handle);
+    }
+    for (const auto& [table, port, handle] : chosen_by_user) {
+        dissector_change_uint(table, port, handle);
     }
 }
 

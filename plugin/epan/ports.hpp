@@ -3,6 +3,7 @@
 
 #include "plugin/epan/api.hpp"
 
+#include <span>
 #include <vector>
 
 namespace mqlens::epan {
@@ -12,18 +13,24 @@ namespace mqlens::epan {
 /// Wireshark does not hand a disabled protocol's ports back to whoever had them, so we do it ourselves.
 class PortClaims {
 public:
-    /// A user's own Decode As for a port stays in force.
-    void claim(const char* table, range_t* ports, dissector_handle_t handle);
-    void release_all();
-
-private:
-    struct Claim {
+    struct Wish {
         const char* table;
-        std::uint32_t port;
-        dissector_handle_t previous;
+        const range_t* ports;
+        dissector_handle_t handle;
     };
 
-    std::vector<Claim> claims_;
+    /// Gives back all that we hold, and takes these. A user's own Decode As for a port stays in force.
+    void replace_with(std::span<const Wish> wishes);
+
+private:
+    struct Entry {
+        const char* table;
+        std::uint32_t port;
+        dissector_handle_t handle;
+    };
+
+    /// With the handle that each had before.
+    std::vector<Entry> claims_;
 };
 
 } // namespace mqlens::epan

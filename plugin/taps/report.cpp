@@ -90,13 +90,15 @@ private:
         reported.protocol = connection.dissector->identity.filter_name;
         reported.protocol_title = connection.dissector->identity.title;
         reported.transport = connection.transport();
-        reported.is_encrypted = connection.is_undecrypted();
+        reported.is_partly_decrypted = connection.is_partly_decrypted();
+        reported.is_encrypted = connection.is_undecrypted() || reported.is_partly_decrypted;
         for (const Side side : analysis::both_sides) {
             reported.host[side] = host_text(connection.endpoints[side].host);
             reported.port[side] = connection.endpoints[side].port;
         }
         const analysis::Connection* facts = connection.tracker ? &connection.tracker->connection() : nullptr;
-        reported.ending = ending_text(reported.is_encrypted ? nullptr : facts, connection.tcp.how_ended());
+        reported.ending =
+            ending_text(connection.is_undecrypted() ? nullptr : facts, connection.tcp.how_ended());
         if (facts != nullptr) {
             reported.product = facts->product;
             reported.user = facts->user;

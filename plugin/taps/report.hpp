@@ -19,7 +19,9 @@ struct ReportedConnection {
     std::string user;
     std::string virtual_host;
     std::string ending;
+    /// Some or all of it stayed encrypted.
     bool is_encrypted = false;
+    bool is_partly_decrypted = false;
     analysis::ConnectionSummary summary;
 
     [[nodiscard]] std::string endpoint(analysis::Side side) const {

@@ -188,7 +188,10 @@ void print_connection_group(Page& page, const std::vector<const ReportedConnecti
         : is_one_host ? first.host[Side::client]
                       : "several hosts",
         " → ", first.endpoint(Side::server), ", ", first.ending));
-    if (first.is_encrypted) {
+    if (first.is_partly_decrypted) {
+        page.line("    Partly encrypted, so not wholly checked: a packet is missing, or the key log lacks "
+                  "one direction");
+    } else if (first.is_encrypted) {
         page.line("    Encrypted, so not checked: capture the TLS handshake and give its key log (-o "
                   "tls.keylog_file:FILE)");
     }

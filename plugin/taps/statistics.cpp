@@ -9,6 +9,7 @@
 extern "C" {
 #include <epan/srt_table.h>
 #include <epan/stats_tree.h>
+#include <epan/stats_tree_priv.h>
 }
 
 namespace mqlens::plugin {
@@ -32,15 +33,14 @@ const std::vector<std::uint16_t>& rows_of(const Dissector& dissector) {
 void create_time_tables(register_srt* registration, GArray* tables) {
     const Dissector& dissector = *dissectors()[dissectors()[0]->id == get_srt_proto_id(registration) ? 0 : 1];
     const auto& requests = rows_of(dissector);
-    const bool is_amqp = dissector.identity.protocol == analysis::Protocol::amqp;
-    srt_stat_table* table =
-        init_srt_table("Responses", "Responses", tables, static_cast<int>(requests.size()), "Request",
-                       is_amqp ? "amqp1.response_time" : "firemq.response_time", nullptr);
+    // No field holds these row numbers, so the tables name none to filter by.
+    srt_stat_table* table = init_srt_table("Responses", "Responses", tables,
+                                           static_cast<int>(requests.size()), "Request", nullptr, nullptr);
     for (std::size_t row = 0; row < requests.size(); ++row) {
         init_srt_table_row(table, static_cast<int>(row), dissector.type_name(requests[row]).data());
     }
-    table = init_srt_table("Settlements and replies", "Messages", tables, reply_row + 1, "Outcome",
-                           is_amqp ? "amqp1.settle_time" : "firemq.settle_time", nullptr);
+    table = init_srt_table("Settlements and replies", "Messages", tables, reply_row + 1, "Outcome", nullptr,
+                           nullptr);
     for (int row = 0; row < reply_row; ++row) {
         init_srt_table_row(table, row, row == 0 ? "settled" : outcome_name(static_cast<Outcome>(row)).data());
     }
@@ -77,6 +77,8 @@ tap_packet_status add_times(void* data, packet_info* pinfo, epan_dissect_t*, con
     return TAP_PACKET_REDRAW;
 }
 
+// Adding a node walks all its siblings.
+constexpr unsigned max_address_nodes = 2'000;
 constexpr const char* frames_node = "Frames";
 constexpr std::array message_nodes{"Messages published", "Messages consumed"};
 
@@ -87,9 +89,15 @@ void create_count_nodes(stats_tree* tree) {
 }
 
 const char* address_node(packet_info* pinfo, const Delivery& delivery) {
-    return delivery.address != nullptr
-               ? epan::printable(pinfo->pool, analysis::clipped(*delivery.address, preview_size))
-               : "(unknown address)";
+    if (delivery.address == nullptr) {
+        return "(unknown address)";
+    }
+    // The tree finds its top nodes by name, and would take such an address for one of them.
+    const std::string& address = *delivery.address;
+    const char* quote =
+        address == frames_node || address == message_nodes[0] || address == message_nodes[1] ? "\"" : "";
+    return epan::printable(pinfo->pool,
+                           analysis::words(quote, analysis::clipped(address, preview_size), quote));
 }
 
 // An outcome is counted on the frame that gives it, so one pass is enough.
@@ -99,7 +107,10 @@ tap_packet_status add_counts(stats_tree* tree, packet_info* pinfo, epan_dissect_
     const auto count_message = [&](const Delivery& delivery, int count) {
         const int all = increase_stat_node(tree, message_nodes[static_cast<std::size_t>(delivery.sent->side)],
                                            0, true, count);
-        return increase_stat_node(tree, address_node(pinfo, delivery), all, true, count);
+        const char* address = address_node(pinfo, delivery);
+        const bool has_room =
+            tree->parents->len < max_address_nodes || stats_tree_parent_id_by_name(tree, address) != 0;
+        return increase_stat_node(tree, has_room ? address : "(other addresses)", all, true, count);
     };
     for (const Frame& frame : record.frames) {
         const Facts& facts = *frame.facts;

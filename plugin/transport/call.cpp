@@ -21,11 +21,12 @@ Call::Call(tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree, void* data, Carr
 
 void Call::defer(Harvest::Deferral deferral) const {
     pinfo->desegment_offset = static_cast<int>(deferral.offset);
-    // These values mean something else to TCP; one byte less only costs one more call.
-    const bool is_reserved =
-        deferral.needed == DESEGMENT_ONE_MORE_SEGMENT || deferral.needed == DESEGMENT_UNTIL_FIN;
+    // The two values from this one up mean something else to TCP; a byte or two less only costs one more
+    // call.
+    constexpr std::uint32_t first_reserved = DESEGMENT_UNTIL_FIN;
+    const bool is_reserved = deferral.needed && *deferral.needed - first_reserved <= 1;
     pinfo->desegment_len =
-        is_reserved ? DESEGMENT_UNTIL_FIN - 1 : deferral.needed.value_or(DESEGMENT_ONE_MORE_SEGMENT);
+        is_reserved ? first_reserved - 1 : deferral.needed.value_or(DESEGMENT_ONE_MORE_SEGMENT);
 }
 
 std::optional<Harvest::Deferral> repeated_deferral(const Call& call, const Record& record,

@@ -7,6 +7,8 @@
 #include "plugin/transport/stream.hpp"
 #include "plugin/transport/tunnel.hpp"
 
+#include <utility>
+
 namespace mqlens::plugin {
 namespace {
 
@@ -42,6 +44,21 @@ bool is_own_stream(const Connection& connection, const Call& call) {
             (call.carrier == Carrier::tls && connection.has_upgraded()));
 }
 
+void notice_decryption(Connection* connection, const Call& call) {
+    if (connection == nullptr || call.carrier == Carrier::tcp || !call.is_first_visit() ||
+        !is_inside_tls(call.pinfo)) {
+        return;
+    }
+    Tunnel& tunnel = connection->tunnel();
+    if (!tunnel.is_decrypted()) {
+        // What came before was the handshake.
+        for (Tunnel::Direction& direction : tunnel.directions.sides) {
+            direction.tls_data = 0;
+        }
+    }
+    tunnel.directions[connection->sender_of(call.pinfo)].is_decrypted = true;
+}
+
 Connection& claim(Capture& capture, Connection* known, Dissector& dissector, const Call& call, Scent scent) {
     Connection& connection =
         known != nullptr ? *known : capture.add_connection(call.pinfo, dissector, scent.sender);
@@ -58,28 +75,36 @@ Connection& claim(Capture& capture, Connection* known, Dissector& dissector, con
     if (scent.of == Of::websocket_frames) {
         connection.tunnel().frames_websocket_from = call.pinfo->num;
     } else if (call.carrier != Carrier::tcp) {
-        connection.tunnel().is_decrypted = is_inside_tls(call.pinfo);
+        notice_decryption(&connection, call);
         stand_beneath(capture, connection, call.pinfo);
     }
     return connection;
 }
 
-// A server that is greeted in another protocol answers in its own, and that is the finding.
-void watch_answer(Capture& capture, Connection& connection, const Call& call) {
+// A server that is greeted in another protocol answers in its own, and that is the finding. But after a late
+// start, what looked like such a greeting may have been part of a message body.
+void watch_handover(Capture& capture, Connection& connection, const Call& call) {
     Handover& handover = connection.tunnel().handovers[static_cast<std::size_t>(call.carrier)];
     const Side side = connection.sender_of(call.pinfo);
-    if (handover.is_settled || side == handover.opened_by) {
+    const bool is_answer = side != handover.opened_by && !std::exchange(handover.is_answered, true);
+    const bool is_in_doubt = !handover.is_certain && handover.protocol != Foreign::older_amqp;
+    if (connection.tracker || !(is_answer || is_in_doubt) || call.bytes.size() <= 4) {
         return;
     }
-    handover.is_settled = true;
     for (Dissector* dissector : dissectors()) {
         const Syntax& syntax = dissector->syntax();
-        const bool answers = syntax.recognise(call.bytes) == Match::yes && call.bytes.size() > 4;
-        if (side == Side::server && answers && !connection.tracker && dissector->is_enabled()) {
+        if (!dissector->is_enabled() || syntax.recognise(call.bytes) != Match::yes) {
+            continue;
+        }
+        if (is_answer && side == Side::server &&
+            (handover.is_certain || syntax.opens(call.bytes) == Match::yes)) {
             claim(capture, &connection, *dissector, call, {Of::greeting});
             connection.tracker->recall_foreign_client(handover.protocol, handover.from_packet);
             connection.lose_below(Side::client, {Gap::Cause::bad_bytes});
+        } else if (is_in_doubt) {
+            claim(capture, &connection, *dissector, call, {Of::frames, std::nullopt, true});
         }
+        return;
     }
 }
 
@@ -134,8 +159,11 @@ Decision decide(Capture& capture, Connection* known, Dissector& expected, const 
     }
     Connection& connection =
         known != nullptr ? *known : capture.add_connection(call.pinfo, expected, std::nullopt);
-    connection.tunnel().handovers[static_cast<std::size_t>(call.carrier)] = {
-        foreign, call.pinfo->num, connection.sender_of(call.pinfo)};
+    const Side side = connection.sender_of(call.pinfo);
+    const bool is_certain =
+        call.carrier != Carrier::tcp || (call.position && connection.tcp.is_first_byte(side, *call.position));
+    connection.tunnel().handovers[static_cast<std::size_t>(call.carrier)] = {foreign, call.pinfo->num, side,
+                                                                             is_certain};
     return {&connection};
 }
 
@@ -175,13 +203,6 @@ int dispatch(Capture& capture, Connection* connection, const Dissector& called, 
     }
     return frames_websocket(*connection, call) ? dissect_websocket(capture, *connection, call)
                                                : pass_on(capture, *connection, call, handover->protocol);
-}
-
-void notice_decryption(Connection* connection, const Call& call) {
-    if (connection != nullptr && call.carrier != Carrier::tcp && call.is_first_visit() &&
-        is_inside_tls(call.pinfo)) {
-        connection->tunnel().is_decrypted = true;
-    }
 }
 
 // Counts in the conversation's own data, so that foreign connections cost no state of ours.
@@ -234,7 +255,7 @@ int dissect_expected(Dissector& dissector, const Call& call) {
     }
     notice_decryption(connection, call);
     if (call.is_first_visit() && handover_of(connection, call) != nullptr) {
-        watch_answer(*capture, *connection, call);
+        watch_handover(*capture, *connection, call);
     } else if (call.is_first_visit() && (connection == nullptr || !connection->tracker)) {
         const Decision decision = decide(*capture, connection, dissector, call);
         if (decision.needs_more) {

@@ -34,12 +34,23 @@ bool Connection::has_upgraded() const {
 }
 
 bool Connection::is_undecrypted() const {
-    return tunnel_ && !tunnel_->is_decrypted &&
-           (tracker ? has_upgraded() : tunnel_->handovers[0].protocol == Foreign::tls);
+    if (!tunnel_ || tunnel_->is_decrypted() || tracker) {
+        return tunnel_ && !tunnel_->is_decrypted() && has_upgraded();
+    }
+    // A health probe sends no more than this: in TLS 1.3, its Finished and its goodbye pass for data.
+    constexpr std::uint64_t most_of_a_probe = 110;
+    const Handover& handover = tunnel_->handovers[0];
+    return handover.protocol == Foreign::tls &&
+           (!handover.is_certain || tunnel_->directions[Side::client].tls_data > most_of_a_probe);
+}
+
+bool Connection::is_partly_decrypted() const {
+    const auto has_stopped = [&](Side side) { return tunnel_->directions[side].underlay && is_blind(side); };
+    return tracker && tunnel_ && (has_stopped(Side::client) || has_stopped(Side::server));
 }
 
 std::string_view Connection::transport() const {
-    const bool has_tls = is_undecrypted() || (tunnel_ && tunnel_->is_decrypted);
+    const bool has_tls = is_undecrypted() || (tunnel_ && tunnel_->is_decrypted());
     if (carrier == Carrier::websocket) {
         return has_tls ? "wss" : "ws";
     }
@@ -93,7 +104,7 @@ std::uint32_t Connection::shortfall(Side side, std::uint32_t position) const {
     return tcp.saw_syn(side) && !has_sent_nothing ? fin_size + 1 : 0;
 }
 
-// Something was lost in this direction, and no frame has been found since.
+// Something was lost in this direction and no frame has been found since, or its TLS has never decrypted.
 bool Connection::is_blind(Side side) const {
     const auto has_open_gap = [](const std::optional<Framer>& framer) {
         return framer && framer->open_gap().cause != Gap::Cause::none;
@@ -101,7 +112,8 @@ bool Connection::is_blind(Side side) const {
     const Tunnel::Direction* direction = tunnel_ ? &tunnel_->directions[side] : nullptr;
     return has_open_gap(framers[side]) ||
            (direction != nullptr &&
-            (has_open_gap(direction->websocket) || direction->gap.cause != Gap::Cause::none));
+            (has_open_gap(direction->websocket) || direction->gap.cause != Gap::Cause::none ||
+             (direction->tls_data > 0 && !direction->is_decrypted && tunnel_->is_decrypted())));
 }
 
 void Connection::check_other_direction(Side sender, std::optional<std::uint32_t> acknowledged) {
@@ -116,7 +128,8 @@ void Connection::check_other_direction(Side sender, std::optional<std::uint32_t>
 }
 
 analysis::Ending Connection::ending(analysis::Time capture_end) const {
-    analysis::Ending ending{tcp.how_ended(), capture_end, tcp.is_two_way()};
+    // A keep-alive never comes to us, but TCP knows its time.
+    analysis::Ending ending{tcp.how_ended(), std::max(capture_end, tcp.last_packet_time()), tcp.is_two_way()};
     if (ending.how != analysis::Ending::How::still_open) {
         ending.time = tcp.last_packet_time();
     }

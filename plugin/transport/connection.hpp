@@ -18,8 +18,9 @@ struct Handover {
     Foreign protocol = Foreign::unknown;
     std::uint32_t from_packet = 0;
     Side opened_by{};
-    /// The other side has spoken too, so it will not turn out to speak our protocol instead.
-    bool is_settled = false;
+    /// It was recognised by the very first bytes of a direction.
+    bool is_certain = false;
+    bool is_answered = false;
 };
 
 /// Watches one direction of TCP beneath TLS, which tells nothing of a loss but just stops decrypting.
@@ -37,6 +38,9 @@ struct Tunnel {
         std::optional<Framer> websocket;
         /// For the next frame, where frames are messages and no framer carries it.
         Gap gap;
+        /// The bytes of its TLS records of application data; since decryption began, once it has.
+        std::uint64_t tls_data = 0;
+        bool is_decrypted = false;
     };
 
     /// Of TCP, and of the stream inside TLS.
@@ -44,7 +48,10 @@ struct Tunnel {
     analysis::BothSides<Direction> directions;
     /// From here on we find the WebSocket frames ourselves, and feed them to Wireshark's dissector.
     std::uint32_t frames_websocket_from = 0;
-    bool is_decrypted = false;
+
+    [[nodiscard]] bool is_decrypted() const {
+        return directions[Side::client].is_decrypted || directions[Side::server].is_decrypted;
+    }
 };
 
 /// One TCP connection that is, or may prove to be, of one of our protocols.
@@ -61,6 +68,8 @@ public:
     [[nodiscard]] std::string_view transport() const;
     /// TLS that we would have decoded, had there been keys.
     [[nodiscard]] bool is_undecrypted() const;
+    /// TLS that was decrypted at first, or in one direction, and is not any more.
+    [[nodiscard]] bool is_partly_decrypted() const;
     /// Where TLS starts in a TCP buffer at this position, if it does so after an in-band upgrade.
     [[nodiscard]] std::optional<std::uint32_t> tls_offset(Side side,
                                                           std::optional<std::uint32_t> position) const;

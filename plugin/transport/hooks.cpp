@@ -83,15 +83,15 @@ void register_hooks() {
 }
 
 void update_ports() {
-    port_claims.release_all();
+    std::vector<epan::PortClaims::Wish> wishes;
     for (const Dissector* dissector : dissectors()) {
         const auto& [tcp, tls, websocket] = dissector->handles;
         if (dissector->is_enabled()) {
             // Even a TLS port comes to us first: it may carry clear text, and undecrypted traffic is
             // reported.
-            port_claims.claim("tcp.port", dissector->preferences.tls_ports, tcp);
-            port_claims.claim("tcp.port", dissector->preferences.tcp_ports, tcp);
-            port_claims.claim("tls.port", dissector->preferences.tls_ports, tls);
+            wishes.push_back({"tcp.port", dissector->preferences.tls_ports, tcp});
+            wishes.push_back({"tcp.port", dissector->preferences.tcp_ports, tcp});
+            wishes.push_back({"tls.port", dissector->preferences.tls_ports, tls});
         }
         // WebSocket shows nothing at all for a subprotocol whose dissector is disabled.
         for (const char* subprotocol : dissector->identity.subprotocols) {
@@ -102,6 +102,7 @@ void update_ports() {
             }
         }
     }
+    port_claims.replace_with(wishes);
 }
 
 } // namespace mqlens::plugin

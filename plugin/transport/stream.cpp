@@ -33,7 +33,9 @@ void cut_stream(Connection& connection, Side side, const Call& call, Harvest& ha
     const bool at_start =
         !connection.joined_late && (call.carrier != Carrier::tcp ||
                                     (call.position && connection.tcp.is_first_byte(side, *call.position)));
-    framer.feed({call.bytes, call.missing, call.position, call.can_defer, at_start}, harvest);
+    // Export PDUs saves each buffer that we were given, so a tail that we deferred is in its file twice.
+    const bool is_exported = !connection.tcp.exists() && call.carrier != Carrier::websocket;
+    framer.feed({call.bytes, call.missing, call.position, call.can_defer, at_start, is_exported}, harvest);
 }
 
 // After AMQP's header for TLS, the rest of the direction is TLS, and inside it the stream starts afresh.
@@ -100,6 +102,16 @@ void write_columns(Capture& capture, const Dissector& dissector, column_info* co
     }
 }
 
+void keep_parts_with(const analysis::Facts& facts, packet_info* pinfo) {
+    if (facts.role == analysis::Facts::Role::message && facts.delivery->details != nullptr) {
+        for (const auto& part : facts.delivery->details->parts) {
+            if (part.frame->packet != pinfo->num) {
+                epan::depend_on(pinfo, part.frame->packet);
+            }
+        }
+    }
+}
+
 bool has_listeners(const Dissector& dissector) {
     return have_tap_listener(report_tap) || have_tap_listener(dissector.frame_tap) ||
            have_tap_listener(dissector.export_tap);
@@ -126,6 +138,7 @@ void show(Capture& capture, Connection& connection, const Call& call, const Buff
         if (is_tapped) {
             capture.tap_record.frames.push_back(frame);
         }
+        keep_parts_with(*record.facts, call.pinfo);
         const Located located = locate(call, record, frame.bytes, "Reassembled frame");
         dissector.show(frame, {call.pinfo, located.tvb, call.tree}, located.span, capture.info,
                        capture.visit.budget);

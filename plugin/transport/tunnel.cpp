@@ -107,6 +107,9 @@ int pass_on(Capture& capture, Connection& connection, const Call& call, Foreign 
     if (watches) {
         notice_loss_beneath_tls(connection, side, call, call.position.value_or(0) + offset);
     }
+    if (protocol == Foreign::tls && call.is_first_visit()) {
+        connection.tunnel().directions[side].tls_data += tls_data_size(call.bytes.subspan(offset));
+    }
     const int taken = epan::hand_over(handle_for(protocol, call.carrier), call.tvb, static_cast<int>(offset),
                                       call.pinfo, call.tree, call.data);
     if (watches) {
@@ -159,7 +162,7 @@ void stand_beneath(Capture& capture, Connection& connection, const packet_info* 
     if (is_websocket) {
         tunnel.frames_websocket_from = pinfo->num + 1;
     } else if (tunnel.handovers[0].protocol != Foreign::tls) {
-        tunnel.handovers[0] = {Foreign::tls, pinfo->num + 1, Side::client, true};
+        tunnel.handovers[0] = {Foreign::tls, pinfo->num + 1, Side::client, true, true};
     }
     conversation_set_dissector_from_frame_number(capture.visit.conversation, pinfo->num + 1,
                                                  connection.dissector->handles[0]);

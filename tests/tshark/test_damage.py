@@ -268,3 +268,50 @@ def test_the_container_and_link_layer_do_not_matter(tshark):
     packed.write_bytes(gzip.compress(with_secrets.read_bytes()))
     packed.chmod(0o644)
     assert tshark.report(packed) == expected
+
+
+@both
+def test_a_late_start_in_a_body_that_reads_like_http(tshark, protocol):
+    capture = Capture()
+    with capture.missing():
+        publisher = Publisher(capture, protocol)
+        before, get, after = publisher.frame(b"GET /index.html HTTP/1.1 200 512\n" * 20).partition(b"GET")
+        publisher.send(before)
+    publisher.send(get + after)
+    publisher.accept()
+    publisher.publish()
+    assert decoded(tshark, capture, protocol)[0] == ["m1"]
+
+
+@both
+def test_decrypted_traffic_saved_with_export_pdus(tshark, protocol):
+    capture = Capture()
+    publisher = Publisher(capture, protocol, "tls")
+    publisher.send(*(publisher.frame(b"x" * 700) for _ in range(60)))
+    publisher.accept()
+    exported = tshark.folder() / "pdus.pcapng"
+    tshark.output(capture, "-q", "-U", "OSI layer 7", "-w", exported)
+    assert decoded(tshark, exported, protocol) == (ids(range(60)), [])
+
+
+def test_tls_that_decrypts_in_one_direction_blames_nobody(tshark):
+    capture = Capture()
+    publisher = Publisher(capture, "amqp1", "tls")
+    publisher.publish()
+    publisher.accept()
+    publisher.close()
+    capture.key_log = "".join(line for line in capture.key_log.splitlines(True)
+                              if not line.startswith("SERVER_TRAFFIC"))
+    report = tshark.report(capture)
+    assert (report.messages, report.alarms, report["connections"][0]["encrypted"]) == (1, set(), True)
+
+
+def test_a_fragmented_websocket_message_does_not_hide_the_next(tshark):
+    capture = Capture()
+    publisher = Publisher(capture, "amqp1", "ws")
+    socket, first = publisher.peers, publisher.frame()
+    socket.under.client(socket.frame(CLIENT, first[:10], final=False),
+                        socket.frame(CLIENT, first[10:20], opcode=0, final=False),
+                        socket.frame(CLIENT, first[20:], opcode=0), socket.frame(CLIENT, publisher.frame()))
+    publisher.publish()
+    assert decoded(tshark, capture, "amqp1") == (ids(range(3)), [])

@@ -65,3 +65,14 @@ def test_hostile_names(tshark, protocol):
     assert sorted(files.values()) == sorted(f"body {index}".encode() for index in range(len(names)))
     for name in files:
         assert name.isprintable() and name[0] not in ".-" and not set(name) & set("\\:")
+
+
+def test_keys_in_addresses_and_rabbitmq_tokens_stay_in_the_tree(tshark):
+    capture = Capture()
+    Publisher(capture, "amqp1", address="amqps://policy:hidden/key=@example.test/hub").publish()
+    management = amqp.publisher(capture.connect(), "/management")
+    management.client(amqp.transfer(0, amqp.message(b"hidden token", to="/auth/tokens")))
+    files = tshark.exported(capture, "amqp1")
+    assert list(files.values()) == [b"body"]
+    shown = tshark.text(capture, "-z", "mqlens,report", "-z", "mqlens,json", "-z", "amqp1,tree")
+    assert "@example.test/hub" in shown and "hidden" not in shown + "".join(files)

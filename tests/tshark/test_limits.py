@@ -182,3 +182,13 @@ def test_a_disposition_over_two_billion_ids(tshark):
     sent = [peers.client(amqp.transfer(delivery)) for delivery in range(3)]
     peers.server(*[amqp.disposition(0, 2**31 - 2)] * 200)
     assert tshark.fields(capture, ["amqp1.settles"]).every("amqp1.settles") == list(map(str, sent))
+
+
+def test_a_body_that_overflows_the_tree_costs_only_itself(tshark):
+    body = b"[" + b"1," * 3000 + b"1]"
+    capture = Capture()
+    publisher = Publisher(capture, "amqp1", mss=60000)
+    number = publisher.send(publisher.frame(body, content_type="application/json"), publisher.frame())
+    packet = tshark.details(capture, "-o", "gui.max_tree_items:2000")[number]
+    assert packet.values("amqp1.properties.message_id") == ["m0", "m1"]
+    assert list(packet.findings) == ["over_limit"]

@@ -66,3 +66,12 @@ def test_an_unknown_message_format_is_opaque(tshark):
     number = peers.client(amqp.transfer(0, b"\xff\xfe no sections", message_format=0x12345600, settled=True))
     packet = tshark.details(capture)[number]
     assert (packet.one("amqp1.payload").highlighted, packet.findings) == (b"\xff\xfe no sections", {})
+
+
+def test_saving_a_message_keeps_its_earlier_transfers(tshark):
+    capture = Capture()
+    peers = amqp.publisher(capture.connect())
+    parts = [peers.client(part) for part in amqp.transfers(0, amqp.message(bytes(3000)), 1000)]
+    saved = tshark.folder() / "saved.pcapng"
+    tshark.output(capture, "-2", "-Y", f"frame.number == {parts[-1]}", "-w", saved)
+    assert len(tshark.matching(saved, "frame")) == len(parts) > 1

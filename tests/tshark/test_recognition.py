@@ -197,3 +197,26 @@ def test_header_mismatch(tshark, port, request_bytes, answer, named):
     [finding] = report.named("header_mismatch")
     assert named in finding["text"] and finding["severity"] == "error"
     assert not report.alarms & {"malformed", "over_limit"}
+
+
+@pytest.mark.parametrize("header", [
+    b"PROXY TCP4 198.51.100.7 192.0.2.1 40000 5672\r\n",
+    b"\r\n\r\n\0\r\nQUIT\n\x21\x11\x00\x0c" + bytes([198, 51, 100, 7, 192, 0, 2, 1, 156, 64, 22, 40])])
+def test_a_load_balancers_proxy_header_is_skipped(tshark, header):
+    capture = Capture()
+    alone, joined = capture.connect(5672), capture.connect(5673)
+    alone.client(header)
+    amqp.publisher(alone)
+    alone.client(amqp.transfer(0, settled=True))
+    joined.client(header + b"FMQ1" + firemq.frame("hello", ver=1))
+    joined.server(firemq.frame("welcome", ver=1))
+    joined.client(firemq.publish(0))
+    for passes in [], ["-2"]:
+        report = tshark.report(capture, *passes)
+        assert (report.messages, report["findings"]) == (2, [])
+
+
+def test_decode_as_can_give_our_port_back_to_the_stock_dissector(tshark, stock):
+    capture = Capture()
+    amqp.publisher(capture.connect(5672))
+    assert tshark.text(capture, "-d", "tcp.port==5672,amqp") == stock.text(capture)

@@ -191,3 +191,9 @@ def test_secrets_are_in_the_tree_and_nowhere_else(tshark):
     assert "auth_failed" in elsewhere and "request_failed" in elsewhere
     elsewhere += str(tshark.exported(capture, "amqp1"))
     assert "SECRET" not in elsewhere and b"SECRET".hex() not in elsewhere
+
+
+def test_a_tls_health_probe_is_not_reported_as_encrypted_traffic(tshark):
+    capture = Capture()
+    Tls(capture.connect(5671)).tcp.fin()
+    assert tshark.report(capture, decrypt=False)["connections"] == []

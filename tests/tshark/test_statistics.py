@@ -91,3 +91,10 @@ def test_one_frame_that_settles_thousands_counts_them_all(tshark, protocol):
     text = tshark.text(capture, "-q", "-z", f"{protocol},tree", "-z", f"{protocol},srt")
     assert count_of(tree_counts(text), "orders", WORDS[protocol][1]) == [6000]
     assert 6000 in [calls for calls, _, _ in response_times(text).values()]
+
+
+def test_an_address_may_have_the_name_of_a_heading(tshark):
+    capture = Capture()
+    Publisher(capture, "amqp1", address="Frames").publish()
+    counts = tree_counts(tshark.text(capture, "-q", "-z", "amqp1,tree"))
+    assert count_of(counts, "Frames", "transfer") == count_of(counts, "Messages published", '"Frames"') == [1]

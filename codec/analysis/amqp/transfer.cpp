@@ -305,8 +305,10 @@ void AmqpTracker::on_message(LinkState& state, const Unfinished& unfinished, con
     } else {
         match_rpc(state, delivery, properties);
     }
-    if (!state.link->name && is_token_request(message)) {
-        delivery.is_secret = true; // With its attach missing, only its content gives it away.
+    // RabbitMQ takes new tokens at this path. With its attach missing, only its content gives away $cbs.
+    if (properties.text("properties.to") == "/auth/tokens" ||
+        (!state.link->name && is_token_request(message))) {
+        delivery.is_secret = true;
     }
     if (!message.annotations.is_null() && journal_.side() == Side::server) {
         management_.on_delivery(delivery, message,

@@ -276,9 +276,22 @@ void FiremqTracker::forget_subscription(const Request& request) {
     }
 }
 
+void FiremqTracker::raise_failure(const Command& error, const Request& request) {
+    const std::uint64_t code = error.number("code");
+    journal_.raise(
+        {Kind::request_failed,
+         words("Broker failed the ", firemq::op_name(request.op).value_or("request"),
+               request.address != nullptr ? words(" for ", clipped(*request.address)) : "", " of frame ",
+               request.frame->packet, ": ", reason(code_text(code), error.text("msg"))),
+         nullptr, words(code), request.address});
+}
+
 void FiremqTracker::on_error(const Command& error) {
     const std::uint64_t code = error.number("code");
-    const std::optional<Request> request = error.has("rid") ? take_request(error) : std::nullopt;
+    std::optional<Request> request;
+    if (error.has("rid")) {
+        request = take_request(error);
+    }
     const bool answers_hello = hello_ != nullptr && hello_->partner == nullptr && !has_welcomed_ && !request;
     if (answers_hello) {
         journal_.answer(*hello_);
@@ -296,15 +309,14 @@ void FiremqTracker::on_error(const Command& error) {
                         nullptr, words(code)});
     } else if (error.flag("fatal")) {
         raise_ending(error, " ended the connection: ");
-    } else if (!(code == not_found && (request ? request->is_passive : error.has("rid")))) {
+    } else if (request) {
+        if (code != not_found || !request->is_passive) {
+            raise_failure(error, *request);
+        }
+    } else if (code != not_found || !error.has("rid")) {
         // With the request missing, a 404 may be the ordinary answer to a passive declare.
-        const std::string what =
-            !request ? "reported an error"
-                     : words("failed the ", firemq::op_name(request->op).value_or("request"),
-                             request->address != nullptr ? words(" for ", clipped(*request->address)) : "",
-                             " of frame ", request->frame->packet);
-        journal_.raise({Kind::request_failed, words("Broker ", what, ": ", why), nullptr, words(code),
-                        request ? request->address : nullptr});
+        journal_.raise(
+            {Kind::request_failed, words("Broker reported an error: ", why), nullptr, words(code)});
     }
     if (error.flag("fatal")) {
         if (answers_hello) {

@@ -64,6 +64,7 @@ private:
     std::optional<Request> take_request(const Command& reply);
     void on_ok(const Command& ok);
     void forget_subscription(const Request& request);
+    void raise_failure(const Command& error, const Request& request);
     void on_error(const Command& error);
     void raise_ending(const Command& command, std::string_view verb);
 

@@ -206,12 +206,15 @@ void Journal::end_link(Link& link, bool for_good) {
 
 Finding Journal::unsettled(const Link& link) {
     const Side receiver = other(link.oldest->sent->side);
+    // On an anonymous link, or FireMQ's default exchange, only the messages have an address.
+    const std::string* address = link.address != nullptr ? link.address : link.oldest->address;
     return {.kind = Kind::unsettled,
-            .text =
-                words(subject(receiver), " never settled ", counted(link.awaiting, "message"), " on ",
-                      place(&link), link.awaiting == 1 ? ", sent in frame " : ", the oldest sent in frame ",
-                      link.oldest->sent->packet, settlement_advice(link, receiver)),
+            .text = words(subject(receiver), " never settled ", counted(link.awaiting, "message"), " on ",
+                          address != nullptr ? clipped(*address) : place(&link),
+                          link.awaiting == 1 ? ", sent in frame " : ", the oldest sent in frame ",
+                          link.oldest->sent->packet, settlement_advice(link, receiver)),
             .link = &link,
+            .address = address,
             .count = link.awaiting};
 }
 

@@ -18,8 +18,7 @@ std::string request_text(const Wait& wait) {
 
 std::string credit_text(const Wait& wait, Time length) {
     const bool by_consumer = wait.debtor == Side::client;
-    const std::string_view how = wait.what == Wait::For::first_credit
-                                     ? "none was granted after the link opened"
+    const std::string_view how = wait.what == Wait::For::first_credit  ? "the link opened"
                                  : wait.what == Wait::For::more_credit ? "the last was used"
                                                                        : "it was last set to 0";
     return words(by_consumer ? "Consumer on " : "Broker granted the publisher to ", place(wait.link),
@@ -139,6 +138,12 @@ void Waits::conclude(const Ending& ending, bool has_ended, Conclusion& conclusio
                                                               " answers ", request_text(wait)),
                                                 .link = wait.link,
                                                 .address = wait.address});
+        } else if (wait.what == Wait::For::handshake && has_ended && !ending.tail_lost) {
+            // Only a note, since a health probe does the same.
+            conclusion.findings.emplace(
+                wait.began, Finding{Kind::peer_closed,
+                                    words("The connection ended before ", object(wait.debtor), " answered ",
+                                          request_text(wait), "; compare the peers' SASL and TLS settings")});
         }
     }
 }

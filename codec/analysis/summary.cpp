@@ -35,6 +35,9 @@ void LinkSummary::absorb(const LinkSummary& another) {
     bytes += another.bytes;
     unsettled += another.unsettled;
     stalled += another.stalled;
+    if (another.credit_left) {
+        credit_left = std::min(credit_left.value_or(*another.credit_left), *another.credit_left);
+    }
     for (const auto& [outcome, count] : another.outcomes) {
         outcomes[outcome] += count;
     }
@@ -61,6 +64,8 @@ void ConnectionSummary::add(const Facts& frame, const Conclusion& conclusion) {
         return;
     }
     LinkSummary& link = summary_of(*frame.link);
+    link.credit_left =
+        frame.credit_left || frame.role == Facts::Role::message ? frame.credit_left : link.credit_left;
     if (frame.role != Facts::Role::message) {
         return;
     }

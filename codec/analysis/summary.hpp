@@ -26,6 +26,8 @@ struct LinkSummary {
     std::map<Outcome, std::uint64_t> outcomes = {};
     std::vector<Time> settle_times = {};
     Time stalled{};
+    /// As of its last frame that knew.
+    std::optional<std::uint32_t> credit_left = {};
 
     /// By nearest rank. Empty if nothing was settled.
     [[nodiscard]] std::optional<SettleTimes> percentiles() const;

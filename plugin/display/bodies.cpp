@@ -5,6 +5,8 @@
 #include "plugin/display/inflate.hpp"
 #include "plugin/epan/calls.hpp"
 
+#include <epan/media_params.h>
+
 #include <cstring>
 #include <map>
 #include <utility>
@@ -19,12 +21,15 @@ struct Choice {
     const char* media_type = nullptr;
     const char* parameters = nullptr;
     bool is_by_media_type = false;
+    /// For the protobuf dissector: "message," and the type's full name.
+    char* protobuf_type = nullptr;
 };
 
 struct Dissectors {
     dissector_table_t by_address = nullptr;
     dissector_table_t by_media_type = nullptr;
     dissector_handle_t text = nullptr;
+    dissector_handle_t protobuf = nullptr;
     /// The protocols that keep no state and call no other, and so may be skipped unseen.
     epan::Field json_protocol = nullptr;
     epan::Field text_protocol = nullptr;
@@ -36,6 +41,19 @@ Dissectors dissectors;
 /// By interned content type and address.
 std::map<std::pair<const std::string*, const std::string*>, dissector_handle_t> choices;
 
+// Before 4.6 Wireshark knows no media type for protobuf, and only the sender knows which message it is.
+Choice choose_protobuf(wmem_allocator_t* pool, const char* type, const char* parameters) {
+    Choice choice{dissectors.protobuf, epan::printable(pool, type)};
+    for (const char* key : {"messageType", "proto", "type"}) {
+        const char* name =
+            parameters != nullptr ? ws_find_media_type_parameter(pool, parameters, key) : nullptr;
+        if (name != nullptr && choice.protobuf_type == nullptr) {
+            choice.protobuf_type = wmem_strconcat(pool, "message,", epan::printable(pool, name), nullptr);
+        }
+    }
+    return choice;
+}
+
 Choice choose_by_media_type(wmem_allocator_t* pool, std::string_view content_type) {
     char* type = wmem_strndup(pool, content_type.data(), content_type.size());
     char* parameters = std::strchr(type, ';');
@@ -44,6 +62,13 @@ Choice choose_by_media_type(wmem_allocator_t* pool, std::string_view content_typ
         g_strstrip(parameters);
     }
     ascii_strdown_inplace(g_strstrip(type));
+    if (std::string_view(type).ends_with("protobuf")) {
+        return choose_protobuf(pool, type, parameters);
+    }
+    // Its dissector asserts that HTTP has called it.
+    if (std::string_view(type).starts_with("application/grpc")) {
+        return {};
+    }
     dissector_handle_t handle = dissector_get_string_handle(dissectors.by_media_type, type);
     // A structured suffix names the syntax: application/cloudevents+json is JSON.
     if (const char* suffix = std::strrchr(type, '+'); handle == nullptr && suffix != nullptr) {
@@ -103,7 +128,7 @@ epan::Contained call(const Choice& choice, tvbuff_t* tvb, Node node, Budget& bud
     const std::uint32_t items = node.item_count();
     const epan::Contained result =
         epan::call_contained(choice.handle, tvb, pinfo, proto_tree_get_root(node.tree()),
-                             choice.is_by_media_type ? &media : nullptr);
+                             choice.is_by_media_type ? static_cast<void*>(&media) : choice.protobuf_type);
     col_set_writable(pinfo->cinfo, -1, was_writable);
     pinfo->match_string = match;
     // The items of bodies have a budget of their own, so that they leave room for the frames that follow.
@@ -124,6 +149,7 @@ void Bodies::register_table(int protocol) {
 void Bodies::find_dissectors() {
     dissectors.by_media_type = find_dissector_table("media_type");
     dissectors.text = find_dissector("data-text-lines");
+    dissectors.protobuf = find_dissector("protobuf");
     dissectors.json_protocol = proto_registrar_get_byname("json");
     dissectors.text_protocol = proto_registrar_get_byname("data-text-lines");
     dissectors.protocols_in_frame = proto_registrar_get_byname("frame.protocols");

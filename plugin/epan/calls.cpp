@@ -18,10 +18,35 @@ void drop_last_layer(packet_info* pinfo) {
 }
 
 // epan reports these as bugs of the dissector, and only the text tells them from real ones.
-bool is_overflow(std::string_view message) {
+[[gnu::noinline]] bool is_overflow(const char* text) {
+    const std::string_view message = text;
     return message.find("items in the tree") != std::string_view::npos ||
            message.find("tree depth") != std::string_view::npos ||
            message.find("gui_max_tree_depth") != std::string_view::npos;
+}
+
+// Alone in its function, so that longjmp can clobber no other variables.
+Contained call_and_catch(dissector_handle_t handle, tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree,
+                         void* data) {
+    volatile int taken = 1;
+    volatile bool overflowed = false;
+    TRY {
+        taken = call_dissector_only(handle, tvb, pinfo, tree, data);
+    }
+    CATCH(DissectorError) {
+        overflowed = is_overflow(GET_MESSAGE);
+        if (!overflowed) {
+            show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+        }
+    }
+    CATCH_NONFATAL_ERRORS {
+        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+    }
+    CATCH(BoundsError) {
+        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
+    }
+    ENDTRY;
+    return {taken != 0, overflowed};
 }
 
 int protocol_of(const wmem_list_frame_t* layer) {
@@ -62,29 +87,11 @@ Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* 
                          void* data) {
     const Layers layers(pinfo);
     const char* const protocol = pinfo->current_proto;
-    const auto can_desegment = pinfo->can_desegment;
-    pinfo->can_desegment = 0;
+    const auto depth = pinfo->dissection_depth;
+    const auto can_desegment = std::exchange(pinfo->can_desegment, 0);
     // It is given something whole. WebSocket would pass nothing on with this set, and leaves it set itself.
     const auto fragmented = std::exchange(pinfo->fragmented, false);
-    const auto depth = pinfo->dissection_depth;
-    volatile int taken = 1;
-    volatile bool overflowed = false;
-    TRY {
-        taken = call_dissector_only(handle, tvb, pinfo, tree, data);
-    }
-    CATCH(DissectorError) {
-        overflowed = is_overflow(GET_MESSAGE);
-        if (!overflowed) {
-            show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
-        }
-    }
-    CATCH_NONFATAL_ERRORS {
-        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
-    }
-    CATCH(BoundsError) {
-        show_exception(tvb, pinfo, tree, EXCEPT_CODE, GET_MESSAGE);
-    }
-    ENDTRY;
+    const Contained result = call_and_catch(handle, tvb, pinfo, tree, data);
     pinfo->current_proto = protocol;
     pinfo->dissection_depth = depth;
     pinfo->fragmented = fragmented;
@@ -92,7 +99,7 @@ Contained call_contained(dissector_handle_t handle, tvbuff_t* tvb, packet_info* 
     pinfo->desegment_offset = 0;
     pinfo->desegment_len = 0;
     layers.rewind();
-    return {taken != 0, overflowed};
+    return result;
 }
 
 int layer_after(const packet_info* pinfo, int protocol) {

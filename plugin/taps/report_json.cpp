@@ -86,6 +86,7 @@ void write_link(Json& json, const analysis::LinkSummary& link) {
         }
     });
     json.number("unsettled", link.unsettled);
+    json.number("credit_left", link.credit_left);
     if (const auto times = link.percentiles()) {
         json.object("settle_seconds", [&] {
             json.seconds("p50", times->p50);

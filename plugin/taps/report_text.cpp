@@ -129,6 +129,7 @@ std::vector<std::string> link_row(const LinkSummary& link, const std::string& na
             words(link.messages),
             analysis::size_text(link.bytes),
             words(link.unsettled),
+            link.credit_left ? words(*link.credit_left) : "-",
             times ? words(times->p50, " / ", times->p99, " / ", times->max) : "-",
             link.stalled > analysis::Time{} ? words(link.stalled) : "-",
             outcomes.empty() ? "-" : outcomes};
@@ -160,7 +161,7 @@ void print_links(Page& page, const std::vector<const ReportedConnection*>& conne
         });
     }
     std::vector<std::vector<std::string>> rows{{"Direction", "Address", "Link", "Messages", "Bytes",
-                                                "Unsettled", "Settle p50 / p99 / max", "Stalled",
+                                                "Unsettled", "Credit", "Settle p50 / p99 / max", "Stalled",
                                                 "Outcomes"}};
     for (const auto& [sum, count] : std::span(sums).first(std::min(sums.size(), max_links))) {
         rows.push_back(link_row(sum, count > 1

@@ -50,6 +50,14 @@ TEST_CASE_METHOD(AmqpScript, "a login is unanswered only if no answer ever comes
     CHECK(findings() == "auth_failed");
 }
 
+TEST_CASE_METHOD(AmqpScript, "a client that hangs up on the SASL offer gets a note that names it") {
+    client.header(amqp::ProtocolId::sasl);
+    broker.header(amqp::ProtocolId::sasl);
+    const Facts& offer = broker.sasl("sasl-mechanisms", {{"sasl-server-mechanisms", "ANONYMOUS"}});
+    hang_up();
+    expect_only(Kind::peer_closed, offer, {"client", "ANONYMOUS"});
+}
+
 TEST_CASE_METHOD(AmqpScript, "AMQP header_mismatch") {
     SECTION("no SASL where it is required") {
         client.header();

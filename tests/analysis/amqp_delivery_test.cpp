@@ -20,7 +20,7 @@ std::size_t count_settled(const Facts& frame) {
 TEST_CASE_METHOD(AmqpScript, "ranged dispositions") {
     start();
     consume("/q", 10);
-    SECTION("span a wrap, and pass over pre-settled messages") {
+    SECTION("span a wrap, and give pre-settled messages their outcome too") {
         broker.next_delivery = 4294967295U;
         const Delivery& first = *broker.transfer().delivery;
         const Delivery& presettled = *broker.presettled().delivery;
@@ -28,11 +28,11 @@ TEST_CASE_METHOD(AmqpScript, "ranged dispositions") {
         const Delivery& beyond = *broker.transfer().delivery;
         wait(250ms);
         const Facts& disposition = client.settle(4294967295U, composite("modified"), {{"last", 1}});
-        CHECK(count_settled(disposition) == 2);
+        CHECK(count_settled(disposition) == 3);
         REQUIRE(first.settled_by == &disposition);
         CHECK(first.outcome == Outcome::modified);
         CHECK(settle_time(first) == 250ms);
-        CHECK(presettled.settled_by == nullptr);
+        CHECK(presettled.settled_by == &disposition);
         CHECK(beyond.settled_by == nullptr);
     }
     SECTION("may be as wide as the ids") {
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(AmqpScript, "deliveries in several transfers") {
     SECTION("may repeat their fields, and settle late") {
         client.continuation(
             {{"delivery-id", 0}, {"delivery-tag", "0"}, {"message-format", 0}, {"settled", true}}, tail);
-        CHECK(broker.settle(0).settled() == nullptr);
+        CHECK_FALSE(first.delivery->awaits_outcome);
         CHECK(findings().empty());
     }
     SECTION("must not contradict their first frame") {

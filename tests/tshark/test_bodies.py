@@ -147,3 +147,17 @@ def test_value_and_sequence_bodies_are_typed_trees(tshark):
     for number in numbers:
         assert {kind: packets[number].one(f"amqp1.value.{kind}").value for kind in expected} == expected
         assert milliseconds(packets[number].one("amqp1.value.time").value) == START * 1000
+
+
+@both
+def test_protobuf_is_decoded_as_the_type_that_its_content_type_names(tshark, protocol):
+    folder = tshark.folder()
+    (folder / "shop.proto").write_text('syntax = "proto3"; package shop; message Order { string sku = 2; }')
+    capture = Capture()
+    publisher = Publisher(capture, protocol)
+    publisher.publish(b"\x12\x03abc", content_type="application/x-protobuf; messageType=shop.Order")
+    publisher.publish(b"\x12\x03abc", content_type="application/grpc")
+    packets = tshark.fields(capture, ["protobuf.field.name", "protobuf.field.value.string"],
+                            "-o", f'uat:protobuf_search_paths:"{folder}","TRUE"')
+    assert packets.every("protobuf.field.name") == ["sku"]
+    assert packets.every("protobuf.field.value.string") == ["abc"]

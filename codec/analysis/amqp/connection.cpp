@@ -2,6 +2,7 @@
 //
 // Protocol headers, SASL, open and close.
 #include "amqp/check.hpp"
+#include "amqp/text.hpp"
 #include "analysis/amqp/tracker.hpp"
 #include "analysis/words.hpp"
 
@@ -183,6 +184,13 @@ void AmqpTracker::on_performative(const amqp::Frame& frame, const Composite& fie
 
 void AmqpTracker::on_sasl(const Composite& body) {
     if (body.is(Descriptor::sasl_mechanisms)) {
+        if (sasl_request_ == nullptr && handshake_wait_ == 0 && saw_everything()) {
+            const std::string offer =
+                words("SASL offer ",
+                      clipped(amqp::text_of(body["sasl-mechanisms.sasl-server-mechanisms"], preview_size)));
+            handshake_wait_ =
+                waits_.begin({Wait::For::handshake, Side::client, nullptr, *journal_.ledger.intern(offer)});
+        }
         return;
     }
     waits_.end(handshake_wait_);

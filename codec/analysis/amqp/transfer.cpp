@@ -277,9 +277,12 @@ void AmqpTracker::finish_delivery(const Session& session, LinkState& state, Unfi
     delivery.state = Delivery::State::whole;
     delivery.is_readable = is_readable;
     journal_.frame().role = Facts::Role::message;
+    // On a handle that was never attached, no disposition can be expected.
+    const bool is_unattached = session.is_exact && state.is_guessed;
     // Among sessions that were paired by guesswork, its disposition may be taken for another's.
     const bool is_ambiguous = session.is_guessed && live_->peers[journal_.side()].channels.slots.size() > 1;
-    if (!unfinished.is_settled && delivery.settled_by == nullptr && delivery.id && !is_ambiguous) {
+    if (!unfinished.is_settled && delivery.settled_by == nullptr && delivery.id && !is_ambiguous &&
+        !is_unattached) {
         journal_.await_outcome(delivery);
     }
     if (is_readable) {

@@ -44,9 +44,9 @@ TEST_CASE_METHOD(NodeScript, "a request to $cbs") {
         CHECK(findings().empty());
     }
     SECTION("fails, in either spelling") {
-        const Facts& answer = GENERATE(false, true)
-                                  ? reply({{"status-code", 400}, {"status-description", "no"}})
-                                  : reply({{"statusCode", 400}, {"statusDescription", "no"}});
+        const bool has_hyphens = GENERATE(false, true);
+        const Facts& answer = reply({{has_hyphens ? "status-code" : "statusCode", 400},
+                                     {has_hyphens ? "status-description" : "statusDescription", "no"}});
         expect_only(Kind::request_failed, answer,
                     {"Broker", "put-token", "$cbs", "400", "\"no\"", frame_of(request)});
     }

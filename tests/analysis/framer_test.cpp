@@ -29,9 +29,10 @@ struct Stream {
 };
 
 Buffer numbered(Protocol protocol, unsigned number, std::string_view body) {
-    return protocol == Protocol::amqp
-               ? amqp::frame(0, composite("transfer", {{"handle", 0}, {"delivery-id", number}}), text(body))
-               : firemq::encode(Op::publish, {{"seq", number}}, as_bytes(body));
+    if (protocol == Protocol::firemq) {
+        return firemq::encode(Op::publish, {{"seq", number}}, as_bytes(body));
+    }
+    return amqp::frame(0, composite("transfer", {{"handle", 0}, {"delivery-id", number}}), text(body));
 }
 
 // Every other body holds a frame.

@@ -109,8 +109,8 @@ def test_a_request_is_unanswered_when_the_server_resets(tshark):
         peers = capture.connect(port)
         asked.append(peers.client(opening))
         peers.reset()
-    assert [(one["name"], one["packet"]) for one in tshark.report(capture)["findings"]] == \
-        [("unanswered", number) for number in asked]
+    report = tshark.report(capture)
+    assert (report.alarms, [one["packet"] for one in report.named("unanswered")]) == ({"unanswered"}, asked)
 
 
 @both

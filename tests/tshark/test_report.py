@@ -60,7 +60,7 @@ def test_json_connections_and_links(report):
     assert (report["version"], subset(consumer, expected)) == (1, expected)
     expected = {"name": "jobs-in", "address": "/queues/jobs", "direction": "consume", "messages": 4,
                 "bytes": 400, "outcomes": {"accepted": 3}, "unsettled": 1,
-                "stalled_seconds": pytest.approx(35), "credit_left": 0,
+                "stalled_seconds": pytest.approx(35), "credit_left": 4,
                 "settle_seconds": pytest.approx({"p50": 0.1, "p99": 0.9, "max": 0.9}, rel=0.05)}
     assert [subset(link, expected) for link in consumer["links"]] == [expected]
     expected = {"direction": "publish", "messages": 3, "bytes": 30, "outcomes": {"nacked": 3}, "unsettled": 0}

@@ -68,10 +68,17 @@ def test_an_unknown_message_format_is_opaque(tshark):
     assert (packet.one("amqp1.payload").highlighted, packet.findings) == (b"\xff\xfe no sections", {})
 
 
-def test_saving_a_message_keeps_its_earlier_transfers(tshark):
-    capture = Capture()
+def packets_saved_for(program, capture, number):
+    saved = program.folder() / "saved.pcapng"
+    program.output(capture, "-2", "-Y", f"frame.number == {number}", "-w", saved)
+    return len(program.matching(saved, "frame"))
+
+
+def test_saving_a_message_keeps_its_earlier_transfers(tshark, stock):
+    capture, message = Capture(), amqp.message(bytes(3000))
+    segmented = amqp.publisher(capture.connect()).client(amqp.transfer(0, message))
+    if packets_saved_for(stock, capture, segmented) == 1:
+        pytest.skip("this tshark does not even save the segments that TCP reassembled")
     peers = amqp.publisher(capture.connect())
-    parts = [peers.client(part) for part in amqp.transfers(0, amqp.message(bytes(3000)), 1000)]
-    saved = tshark.folder() / "saved.pcapng"
-    tshark.output(capture, "-2", "-Y", f"frame.number == {parts[-1]}", "-w", saved)
-    assert len(tshark.matching(saved, "frame")) == len(parts) > 1
+    parts = [peers.client(part) for part in amqp.transfers(0, message, 1000)]
+    assert packets_saved_for(tshark, capture, parts[-1]) == len(parts) > 1

@@ -25,17 +25,17 @@ void PortClaims::replace_with(std::span<const Wish> wishes) {
         }
     }
     for (; !claims_.empty(); claims_.pop_back()) {
-        if (const auto& [table, port, previous] = claims_.back(); previous != nullptr) {
+        if (auto& [table, port, previous] = claims_.back(); previous != nullptr) {
             dissector_add_uint(table, port, previous);
         } else {
             dissector_delete_uint(table, port, dissector_get_default_uint_handle(table, port));
         }
     }
-    for (const auto& [table, port, handle] : wanted) {
+    for (auto& [table, port, handle] : wanted) {
         claims_.push_back({table, port, dissector_get_default_uint_handle(table, port)});
         dissector_add_uint(table, port, handle);
     }
-    for (const auto& [table, port, handle] : chosen_by_user) {
+    for (auto& [table, port, handle] : chosen_by_user) {
         dissector_change_uint(table, port, handle);
     }
 }

@@ -5,6 +5,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # What the bytes mean. It serves the plugin, the command and the tests, and is not installed.
 add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
+    hash.cpp
     protocol.cpp
     amqp/addresses.cpp
     amqp/channels.cpp
@@ -106,7 +107,6 @@ add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
     system/bindings.cpp
     system/causes.cpp
     system/diagnosis.cpp
-    system/hash.cpp
     system/journeys.cpp
     system/node_kinds.cpp
     system/queues.cpp

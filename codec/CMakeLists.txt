@@ -45,6 +45,7 @@ add_library(mqlens_framing STATIC EXCLUDE_FROM_ALL
     transport/tls.cpp
     transport/websocket.cpp
     amqp/check.cpp
+    amqp/composite.cpp
     amqp/message.cpp
     amqp/syntax.cpp
     amqp/text.cpp

@@ -30,6 +30,7 @@ add_library(mqlens MODULE
     epan/flow_graph.cpp
     epan/gui.cpp
     epan/ports.cpp
+    epan/printed_fields.cpp
     epan/tcp.cpp
     epan/text.cpp
     epan/tree.cpp

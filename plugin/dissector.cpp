@@ -97,11 +97,11 @@ bool Dissector::body_matters(const analysis::FrameRecord& record, Node node) con
     return record.role == analysis::FrameRecord::Role::message && Bodies::matters(*record.message, node);
 }
 
-const char* Dissector::label_of(const Frame& frame, InfoColumn& info) const {
-    return info.line_of(headline(frame)).c_str();
+std::string_view Dissector::label_of(const Frame& frame, InfoColumn& info) const {
+    return info.line_of(headline(frame));
 }
 
-void Dissector::show(const Frame& frame, Node root, epan::Span span, InfoColumn& info, Budget& budget) const {
+void Dissector::show(const Frame& frame, Node root, InfoColumn& info, Budget& budget) const {
     const analysis::FrameRecord& record = *frame.record;
     if (budget.frames == 0) {
         if (!std::exchange(budget.told_of_frames, true)) {
@@ -116,21 +116,20 @@ void Dissector::show(const Frame& frame, Node root, epan::Span span, InfoColumn&
     }
     --budget.frames;
     budget.values_for_later_frames = budget.values / 2;
-    const Node item = root.add_protocol(id, span).branch(subtree_);
+    const Node node = root.add_protocol(protocol_field_).branch(subtree_);
     if (root.is_visible()) {
-        item.label("%s, %s", identity.protocol.title, label_of(frame, info));
+        node.label(identity.protocol.title, ", ", label_of(frame, info));
     }
-    const bool needs_wire = wants_fields(root) || (preferences.dissect_bodies && body_matters(record, root));
+    const bool with_body = preferences.dissect_bodies && body_matters(record, root);
+    const bool needs_wire = with_body || wants_fields(root);
     if (!needs_wire && !record.has_findings && frame.conclusion == nullptr) {
         return;
     }
-    const Node node = item.over(
-        tvb_new_subset_length(root.tvb(), static_cast<int>(span.offset), static_cast<int>(span.size)));
-    tvbuff_t* message = nullptr;
+    epan::Region message;
     if (frame.kind == Piece::Kind::foreign) {
-        node.add(unreadable_, {0, span.size}, frame.bytes);
+        node.add(unreadable_, {0, root.bytes().span.size}, frame.bytes);
     } else if (needs_wire) {
-        message = show_wire(frame, node, budget);
+        message = show_wire(frame, node, with_body, budget);
     }
     if (node.wants(protocol_field_)) {
         conversation_.show(frame, node, budget);

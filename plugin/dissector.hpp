@@ -51,8 +51,8 @@ public:
     /// As the preferences stand.
     [[nodiscard]] analysis::Settings read_settings() const;
 
-    /// Adds the top-level item of a frame that lies at `span` in the bytes of `root`.
-    void show(const Frame& frame, epan::Node root, epan::Span span, InfoColumn& info, Budget& budget) const;
+    /// Adds the top-level item of a frame that fills the bytes of `root`.
+    void show(const Frame& frame, epan::Node root, InfoColumn& info, Budget& budget) const;
     [[nodiscard]] Headline headline(const Frame& frame) const;
 
     /// Of the message that the frame completes: its own body, or those of a batch.
@@ -87,14 +87,15 @@ protected:
     [[nodiscard]] virtual bool body_matters(const analysis::FrameRecord& record, epan::Node node) const;
     /// The frame's own fields. Returns the bytes of the message that it completes, if findings may point
     /// there.
-    virtual tvbuff_t* show_wire(const Frame& frame, epan::Node node, Budget& budget) const = 0;
+    virtual epan::Region show_wire(const Frame& frame, epan::Node node, bool with_body,
+                                   Budget& budget) const = 0;
     [[nodiscard]] virtual Headline own_headline(const Frame& frame) const = 0;
 
 private:
     void register_ports(module_t* module);
     void register_preferences(module_t* module);
     void register_body_display(epan::Registry& registry, module_t* module);
-    [[nodiscard]] const char* label_of(const Frame& frame, InfoColumn& info) const;
+    [[nodiscard]] std::string_view label_of(const Frame& frame, InfoColumn& info) const;
 
     ConversationFields conversation_;
     epan::Field protocol_field_ = nullptr;

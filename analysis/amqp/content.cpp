@@ -100,7 +100,7 @@ void tell_one(const Context& context, const Message& message, const amqp::Messag
         expiry > 0) {
         content.expires_at = milliseconds(expiry.value_or(0));
     }
-    read_header(amqp::Composite(sections.header), content);
+    read_header(sections.header, content);
     if (!sections.annotations.is_null()) {
         read_annotations(sections, content);
     }

@@ -18,21 +18,16 @@ void DeliveryIndex::count(const Context& context, std::uint32_t id, bool is_cert
 }
 
 void DeliveryIndex::add(const Message& message) {
-    if (!message.number) {
-        return;
-    }
-    if (Message& held = open_.try_emplace(open_.end(), key_of(message), message)->second;
-        held.id != message.id) {
-        // Nothing can settle the one that had this id before.
-        Context::stop_awaiting(std::exchange(held, message));
+    if (message.number) {
+        open_.add(key_of(message), message);
     }
 }
 
 bool DeliveryIndex::update(const Message& message) {
-    const auto found = open_.find(key_of(message));
-    const bool is_here = found != open_.end() && found->second.id == message.id;
+    Message* held = open_.find(key_of(message));
+    const bool is_here = held != nullptr && held->id == message.id;
     if (is_here) {
-        found->second = message;
+        *held = message;
     }
     return is_here;
 }
@@ -52,17 +47,17 @@ void DeliveryIndex::keep_presettled(const Message& message) {
         presettled_.push_back(key_of(message));
         return;
     }
-    const auto old =
-        open_.find(std::exchange(presettled_[oldest_presettled_++ % remembered], key_of(message)));
-    if (old != open_.end() && !old->second.link->unsettled.contains(old->second.sent.id)) {
-        open_.erase(old);
+    const std::int64_t oldest =
+        std::exchange(presettled_[oldest_presettled_++ % remembered], key_of(message));
+    if (const Message* old = open_.find(oldest);
+        old != nullptr && !old->link->unsettled.contains(old->sent.id)) {
+        open_.take_all(oldest, oldest, [](const Message& /*forgotten*/) {});
     }
 }
 
 bool DeliveryIndex::has_any_in(const amqp::Composite& disposition) const {
     const auto [first, last] = range_of(disposition);
-    const auto found = open_.lower_bound(first);
-    return found != open_.end() && found->first <= last;
+    return open_.has_any(first, last);
 }
 
 DeliveryIndex::Range DeliveryIndex::range_of(const amqp::Composite& disposition) const {

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "analysis/amqp/allowance.hpp"
-#include "analysis/tracking/context.hpp"
+#include "analysis/tracking/open_messages.hpp"
 #include "codec/amqp/composite.hpp"
-
-#include <map>
 
 namespace mqlens::analysis {
 
@@ -29,14 +27,9 @@ public:
 
     [[nodiscard]] bool has_any_in(const amqp::Composite& disposition) const;
 
-    /// Each message leaves as it is visited, so the width of a range costs nothing.
-    template <typename Visit>
-    void take_all_in(const amqp::Composite& disposition, Visit visit) {
+    void take_all_in(const amqp::Composite& disposition, const auto& visit) {
         const auto [first, last] = range_of(disposition);
-        for (auto at = open_.lower_bound(first); at != open_.end() && at->first <= last;
-             at = open_.erase(at)) {
-            visit(at->second);
-        }
+        open_.take_all(first, last, visit);
     }
 
     [[nodiscard]] std::int64_t key_of(const Message& message) const {
@@ -46,7 +39,7 @@ public:
 
 private:
     /// By unwrapped id.
-    std::map<std::int64_t, Message> open_;
+    OpenMessages<std::int64_t> open_;
     /// A ring of the latest ids that were sent settled.
     std::vector<std::int64_t> presettled_;
     std::size_t oldest_presettled_ = 0;

@@ -2,7 +2,7 @@
 #include "analysis/amqp091/publishing.hpp"
 
 #include "analysis/amqp091/content.hpp"
-#include "analysis/system/hash.hpp"
+#include "analysis/hash.hpp"
 
 #include <limits>
 #include <utility>

@@ -52,8 +52,11 @@ std::string rate_text(std::uint64_t count, Time time) {
 }
 
 std::string size_text(std::uint64_t bytes) {
-    auto amount = static_cast<double>(bytes);
-    for (const std::string_view unit : {"B", "kB", "MB"}) {
+    if (bytes < 1000) {
+        return std::to_string(bytes) + " B";
+    }
+    double amount = static_cast<double>(bytes) / 1000;
+    for (const std::string_view unit : {"kB", "MB"}) {
         if (amount < 999.5) {
             return rounded(amount, unit);
         }

@@ -77,7 +77,7 @@ void Duplicates::on_publish(const SeenPublish& publish, const Content& content) 
     const ConnectionId connection = publish.link->connection;
     Habit& habit = habits_[publish.link->index];
     if (!habit.has_varied) {
-        const auto id = static_cast<std::uint32_t>(hash_of(as_bytes(content.id)));
+        const auto id = static_cast<std::uint32_t>(hash_of(content.id));
         habit.first_id = habit.messages == 0 ? id : habit.first_id;
         habit.has_varied = id != habit.first_id;
         habit.messages = static_cast<std::uint8_t>(std::min<int>(habit.messages + 1, constant_from));

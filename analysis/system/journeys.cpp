@@ -15,7 +15,7 @@ std::optional<std::uint64_t> key_of(std::string_view id, std::optional<Bytes> bo
     if (id.empty()) {
         return body ? std::optional(hash_of(*body)) : std::nullopt;
     }
-    return hash_of(as_bytes(id), body ? hash_of(*body) : 1);
+    return hash_of(id, body ? hash_of(*body) : 1);
 }
 
 bool is_waiting(const SeenPublish& publish) {

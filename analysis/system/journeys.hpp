@@ -8,7 +8,7 @@
 #pragma once
 
 #include "analysis/events/content.hpp"
-#include "analysis/system/hash.hpp"
+#include "analysis/hash.hpp"
 #include "analysis/system/roster.hpp"
 #include "analysis/system/sightings.hpp"
 

@@ -9,6 +9,7 @@
 #include "analysis/system/journeys.hpp"
 #include "analysis/system/tally.hpp"
 
+#include <deque>
 #include <map>
 #include <unordered_map>
 

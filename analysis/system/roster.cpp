@@ -3,8 +3,8 @@
 
 #include "analysis/connection/table.hpp"
 #include "analysis/findings/words.hpp"
+#include "analysis/hash.hpp"
 #include "analysis/log/blind_spots.hpp"
-#include "analysis/system/hash.hpp"
 
 namespace mqlens::analysis {
 
@@ -55,9 +55,7 @@ std::uint64_t Roster::route_of(ConnectionId id, bool is_named) const {
     const Endpoint& server = connection(id).endpoint(Side::server);
     const std::uint64_t route =
         hash_of(connection(id).endpoint(Side::client).address, hash_of(server.address, server.port));
-    return is_named ? hash_of(as_bytes(peers(id).user),
-                              hash_of(as_bytes(peers(id).telling_name(Side::client)), route))
-                    : route;
+    return is_named ? hash_of(peers(id).user, hash_of(peers(id).telling_name(Side::client), route)) : route;
 }
 
 Time Roster::known_until(ConnectionId id, Time capture_end) const {

@@ -4,28 +4,38 @@
 #include "analysis/system/queues.hpp"
 
 namespace mqlens::analysis {
+namespace {
 
-Sighting& Sightings::common(Slot& slot) {
-    return std::visit([](Sighting& sighting) -> Sighting& { return sighting; }, slot);
+// From the top of the key, since its bottom chooses the bucket.
+std::uint32_t bits_of(std::uint64_t key) {
+    return 1U << (key >> 59U) | 1U << (key >> 54U) % 32U;
 }
 
-Sighting* Sightings::get(MessageId id) {
+} // namespace
+
+bool Sightings::make_room(MessageId id) {
     if (id < first_) {
-        return nullptr;
+        return false;
     }
-    while (id - first_ >= slots_.size()) {
-        if (slots_.size() == most_) {
-            forgotten_until_ = std::max(forgotten_until_, common(slots_.front()).time);
-            if (const auto* publish = std::get_if<SeenPublish>(&slots_.front());
-                publish != nullptr && publish->destination->first == publish->id) {
-                publish->destination->first = publish->next_to_destination;
-            }
-            slots_.pop_front();
-            ++first_;
+    while (!remembers(id)) {
+        if (count_ == most_) {
+            forget_oldest();
         }
-        slots_.emplace_back(Sighting{.id = first_ + static_cast<MessageId>(slots_.size())});
+        const MessageId next = first_ + count_++;
+        slot_of(next).emplace<Sighting>().id = next;
     }
-    return &common(slots_[id - first_]);
+    return true;
+}
+
+void Sightings::forget_oldest() {
+    Slot& oldest = slot_of(first_);
+    forgotten_until_ = std::max(forgotten_until_, common(oldest).time);
+    if (const auto* publish = std::get_if<SeenPublish>(&oldest);
+        publish != nullptr && publish->destination->first == publish->id) {
+        publish->destination->first = publish->next_to_destination;
+    }
+    ++first_;
+    --count_;
 }
 
 Sighting* Sightings::add(const Message& message, MessageId carrier) {
@@ -53,9 +63,13 @@ Sighting* Sightings::add(const Message& message, MessageId carrier) {
 MessageId* Sightings::link_to(std::uint64_t key) {
     // Only keys that were chosen to collide make a chain this long.
     constexpr unsigned longest_search = 32;
-    MessageId* link = &bucket_of(key);
-    for (unsigned step = 0; step < longest_search && *link - first_ < slots_.size(); ++step) {
-        Sighting& sighting = common(slots_[*link - first_]);
+    Bucket& bucket = bucket_of(key);
+    if ((bucket.key_bits & bits_of(key)) != bits_of(key)) {
+        return nullptr;
+    }
+    MessageId* link = &bucket.latest;
+    for (unsigned step = 0; step < longest_search && remembers(*link); ++step) {
+        Sighting& sighting = common(slot_of(*link));
         if (sighting.key == key) {
             return link;
         }
@@ -70,7 +84,7 @@ Sighting* Sightings::find_by_key(std::uint64_t key) {
 }
 
 Sighting* Sightings::index(Sighting& sighting) {
-    if (slots_.size() > buckets_.size()) {
+    if (count_ > buckets_.size()) {
         grow_index();
     }
     Sighting* before = nullptr;
@@ -80,16 +94,22 @@ Sighting* Sightings::index(Sighting& sighting) {
         *link = before->next_in_bucket;
     }
     sighting.is_indexed = true;
-    sighting.next_in_bucket = std::exchange(bucket_of(sighting.key), sighting.id);
+    add_to_chain(sighting);
     return before;
+}
+
+void Sightings::add_to_chain(Sighting& sighting) {
+    Bucket& bucket = bucket_of(sighting.key);
+    bucket.key_bits = (remembers(bucket.latest) ? bucket.key_bits : 0) | bits_of(sighting.key);
+    sighting.next_in_bucket = std::exchange(bucket.latest, sighting.id);
 }
 
 void Sightings::grow_index() {
     constexpr std::size_t growth = 4;
-    buckets_.assign(buckets_.size() * growth, no_message);
-    for (Slot& slot : slots_) {
-        if (Sighting& sighting = common(slot); sighting.is_indexed) {
-            sighting.next_in_bucket = std::exchange(bucket_of(sighting.key), sighting.id);
+    buckets_.assign(buckets_.size() * growth, {});
+    for (MessageId id = first_; remembers(id); ++id) {
+        if (Sighting& sighting = common(slot_of(id)); sighting.is_indexed) {
+            add_to_chain(sighting);
         }
     }
 }

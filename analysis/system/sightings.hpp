@@ -5,8 +5,8 @@
 #pragma once
 
 #include "analysis/events/message.hpp"
+#include "analysis/system/by_index.hpp"
 
-#include <deque>
 #include <utility>
 #include <variant>
 
@@ -88,14 +88,14 @@ public:
     /// Null if it has been forgotten, or is of another type.
     template <typename T>
     T* find(MessageId id) {
-        return id - first_ < slots_.size() ? std::get_if<T>(&slots_[id - first_]) : nullptr;
+        return remembers(id) ? std::get_if<T>(&slot_of(id)) : nullptr;
     }
     template <typename T>
     [[nodiscard]] const T* find(MessageId id) const {
         return const_cast<Sightings*>(this)->find<T>(id);
     }
     /// Of any type. It makes room for a new id, which may forget the oldest. Null if it has been forgotten.
-    Sighting* get(MessageId id);
+    Sighting* get(MessageId id) { return remembers(id) || make_room(id) ? &common(slot_of(id)) : nullptr; }
     /// For a whole message. If `carrier` is another, it is the next member of that batch, and shares its
     /// fate.
     Sighting* add(const Message& message, MessageId carrier);
@@ -103,7 +103,7 @@ public:
     template <typename T>
     T* make(MessageId id) {
         const Sighting* known = get(id);
-        return known != nullptr ? &slots_[id - first_].emplace<T>(T{{*known}}) : nullptr;
+        return known != nullptr ? &slot_of(id).template emplace<T>(T{{*known}}) : nullptr;
     }
 
     /// Null if none has this key.
@@ -118,16 +118,32 @@ public:
 private:
     using Slot = std::variant<Sighting, SeenBatch, SeenPublish, SeenDelivery>;
 
-    static Sighting& common(Slot& slot);
-    MessageId& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
+    /// Starts a chain, the latest first. A forgotten sighting ends its chain, so nothing need be removed.
+    struct Bucket {
+        MessageId latest = no_message;
+        /// A Bloom filter of the chain's keys. Most keys are new, and each step of a chain misses the cache.
+        std::uint32_t key_bits = 0;
+    };
+
+    static Sighting& common(Slot& slot) {
+        return std::visit([](Sighting& sighting) -> Sighting& { return sighting; }, slot);
+    }
+    [[nodiscard]] bool remembers(MessageId id) const { return id - first_ < count_; }
+    Slot& slot_of(MessageId id) { return slots_[id % most_]; }
+    /// Returns false if the id is too old.
+    bool make_room(MessageId id);
+    void forget_oldest();
+
+    Bucket& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
     /// What points at the sighting with this key, or null.
     MessageId* link_to(std::uint64_t key);
+    void add_to_chain(Sighting& sighting);
     void grow_index();
 
-    std::deque<Slot> slots_;
-    /// Each starts a chain, the latest first. A forgotten sighting ends its chain, so nothing need be
-    /// removed.
-    std::vector<MessageId> buckets_ = std::vector<MessageId>(16, no_message);
+    /// A ring of `most_`.
+    ByIndex<Slot> slots_;
+    std::vector<Bucket> buckets_ = std::vector<Bucket>(16);
+    std::uint32_t count_ = 0;
     MessageId first_ = 0;
     std::uint32_t most_;
     Time forgotten_until_{};

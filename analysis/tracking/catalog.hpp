@@ -30,8 +30,21 @@ public:
 
     /// One copy of each address and content type, however many messages name it.
     const std::string* intern(std::string_view text) {
-        const auto found = texts_.find(text);
-        return &*(found != texts_.end() ? found : texts_.emplace(text).first);
+        // Message after message names the same few, and comparing is quicker than hashing.
+        const std::string*& recent = recent_texts_[text.size() % recent_texts_.size()];
+        if (recent == nullptr || *recent != text) {
+            const auto found = texts_.find(text);
+            recent = &*(found != texts_.end() ? found : texts_.emplace(text).first);
+        }
+        return recent;
+    }
+    /// The same for a text in parts.
+    const std::string* intern(std::initializer_list<std::string_view> parts) {
+        joined_.clear();
+        for (const std::string_view part : parts) {
+            joined_ += part;
+        }
+        return intern(joined_);
     }
 
     Link& add_link() {
@@ -55,6 +68,9 @@ private:
     };
 
     std::unordered_set<std::string, TextHash, std::equal_to<>> texts_;
+    /// By their length.
+    std::array<const std::string*, 32> recent_texts_{};
+    std::string joined_;
     std::deque<Link> links_;
 };
 

@@ -150,10 +150,8 @@ void Context::match_rpc(const Message& message, const RpcFields& fields,
             sink.on_reply(*request, message.id);
         }
     }
-    for (const std::string_view id : {fields.message_id, fields.correlation_id}) {
-        if (!fields.reply_to.empty() && !id.empty()) {
-            catalog.rpc.add_request(message, fields.reply_to, id);
-        }
+    if (!fields.reply_to.empty()) {
+        catalog.rpc.add_request(message, fields.reply_to, {fields.message_id, fields.correlation_id});
     }
 }
 

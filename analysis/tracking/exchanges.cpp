@@ -8,14 +8,19 @@ namespace {
 
 using enum Kind;
 
+std::string_view separator_of(std::string_view exchange, std::string_view key) {
+    return exchange.empty() || key.empty() ? "" : "/";
+}
+
 } // namespace
 
 std::string publish_address(std::string_view exchange, std::string_view key) {
-    return words(exchange, exchange.empty() || key.empty() ? "" : "/", key);
+    return words(exchange, separator_of(exchange, key), key);
 }
 
 const std::string* publish_address(Catalog& catalog, std::string_view exchange, std::string_view key) {
-    return exchange.empty() && key.empty() ? nullptr : catalog.intern(publish_address(exchange, key));
+    return exchange.empty() && key.empty() ? nullptr
+                                           : catalog.intern({exchange, separator_of(exchange, key), key});
 }
 
 Link& ExchangeLinks::to(std::string_view exchange, Context& context) {

@@ -16,7 +16,9 @@ public:
     /// At least this many ids are remembered, and at most twice as many.
     static constexpr std::size_t remembered = 16'384;
 
-    void add_request(const Message& request, std::string_view reply_to, std::string_view id);
+    /// A reply may name it by any of the ids that are not empty.
+    void add_request(const Message& request, std::string_view reply_to,
+                     std::initializer_list<std::string_view> ids);
     /// `addresses` are the names under which the reply was sent.
     std::optional<MessageId> take_request(Side replier, std::span<const std::string_view> addresses,
                                           std::string_view correlation_id);
@@ -26,20 +28,20 @@ private:
     /// applications is a request, so this is an open table: entries only ever leave all at once.
     class Generation {
     public:
-        using Requests = BothSides<std::optional<MessageId>>;
+        using Requests = BothSides<MessageId>;
 
         [[nodiscard]] bool is_full() const { return size_ == remembered; }
         void clear();
-        Requests* find(std::size_t key);
-        Requests& insert(std::size_t key);
+        Requests* find(std::uint64_t key);
+        Requests& insert(std::uint64_t key);
 
     private:
         struct Slot {
-            std::size_t key = 0; ///< 0 if free.
-            Requests requests;
+            std::uint64_t key = 0; ///< 0 if free.
+            Requests requests = {};
         };
 
-        Slot& slot_for(std::size_t key);
+        Slot& slot_for(std::uint64_t key);
 
         std::vector<Slot> slots_;
         std::size_t size_ = 0;

@@ -13,24 +13,16 @@ void Series::add(const Message& message, std::optional<bool> awaits_outcome) {
     if (awaits_outcome == false) {
         return;
     }
-    if (Message& held = open_.try_emplace(open_.end(), last_, message)->second; held.id != message.id) {
-        Context::stop_awaiting(std::exchange(held, message));
-    }
+    open_.add(last_, message);
     if (awaits_outcome == true) {
         context_.await_outcome(message);
     }
 }
 
 void Series::settle(std::uint64_t number, bool cumulative, Outcome outcome, const FrameRef* by) {
-    for (auto at = cumulative ? open_.begin() : open_.lower_bound(number);
-         at != open_.end() && at->first <= number; at = open_.erase(at)) {
-        context_.settle(at->second, outcome, by != nullptr ? *by : context_.frame);
-    }
-}
-
-Message* Series::find(std::uint64_t number) {
-    const auto found = open_.find(number);
-    return found != open_.end() ? &found->second : nullptr;
+    open_.take_all(cumulative ? 0 : number, number, [&](const Message& message) {
+        context_.settle(message, outcome, by != nullptr ? *by : context_.frame);
+    });
 }
 
 } // namespace mqlens::analysis

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
-#include "analysis/tracking/context.hpp"
-
-#include <map>
+#include "analysis/tracking/open_messages.hpp"
 
 namespace mqlens::analysis {
 
@@ -21,7 +19,7 @@ public:
     void doubt() { first_ = last_ + 1; }
 
     /// Null unless it is open.
-    Message* find(std::uint64_t number);
+    Message* find(std::uint64_t number) { return open_.find(number); }
     /// Whether the message of this number was seen, with nothing missed since.
     [[nodiscard]] bool has_seen(std::uint64_t number) const {
         return is_current() && number >= first_ && number <= last_;
@@ -32,7 +30,7 @@ public:
 
 private:
     Context& context_;
-    std::map<std::uint64_t, Message> open_;
+    OpenMessages<std::uint64_t> open_;
     std::uint64_t first_ = 1;
     std::uint64_t last_ = 0;
     Epoch epoch_ = 0;

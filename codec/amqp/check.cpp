@@ -47,32 +47,29 @@ public:
         if (depth >= max_depth_) {
             return fail({Errc::too_deep, list.offset()}, path);
         }
-        if (out != nullptr) {
-            out->start(&definition);
+        Composite unwanted;
+        Composite& read = out != nullptr ? *out : unwanted;
+        const Error error = read.read(&definition, list);
+        const std::span<const schema::Field> fields = definition.fields;
+        const std::size_t present = std::min(read.size(), fields.size());
+        for (std::size_t index = 0; index < present; ++index) {
+            const schema::Field& field = fields[index];
+            if (!is_plain(read.at(index), field) &&
+                !field_value(read.at(index), field, {field.name, &path}, depth + 1)) [[unlikely]] {
+                return false;
+            }
         }
-        const schema::Field* field = definition.fields.data();
-        const schema::Field* const end = field + definition.fields.size();
-        bool decodes = true;
-        const Error error = list.elements().for_each([&](const Value& element) {
-            const schema::Field* const own = field != end ? field++ : nullptr;
-            if (own != nullptr && out != nullptr) {
-                out->append(element);
-            }
-            if (own == nullptr || !is_plainly_right(element, *own)) {
-                decodes = decodes && list_element(element, own, path, depth + 1);
-            }
-        });
-        if (!decodes) {
+        if (read.size() > fields.size() && !later_fields(list, present, path, depth + 1)) {
             return false;
         }
         if (error) {
             const bool is_in_head = error.offset <= list.underlying().offset();
-            return error.code == Errc::trailing_bytes || field == end || is_in_head
+            return error.code == Errc::trailing_bytes || present == fields.size() || is_in_head
                        ? fail(error, path)
-                       : fail(error, {field->name, &path});
+                       : fail(error, {fields[present].name, &path});
         }
-        for (; field != end; ++field) {
-            require(list, *field, {field->name, &path});
+        for (std::size_t index = present; index < definition.fewest_fields; ++index) {
+            require(list, fields[index], {fields[index].name, &path});
         }
         return true;
     }
@@ -95,8 +92,7 @@ public:
             if (out != nullptr) {
                 out->note(definition->code, value);
             }
-            const bool keeps_fields = out != nullptr && definition->code == Descriptor::properties;
-            if (!section(value, *definition, keeps_fields ? &out->properties : nullptr)) {
+            if (!section(value, *definition, out != nullptr ? out->fields_of(definition->code) : nullptr)) {
                 return false;
             }
             const bool holds_message = is_batch && definition->code == Descriptor::data && value.as_binary();
@@ -108,27 +104,20 @@ public:
     }
 
 private:
-    // Only the settle modes are closed sets.
     static bool is_a_choice(const Value& value, const schema::Field& field) {
-        return field.choices.empty() || !field.name.ends_with("settle-mode") ||
-               value.as_unsigned().value_or(0) < field.choices.size();
-    }
-
-    // Nearly every field is a scalar of the right type, or an optional one left null.
-    static bool is_plainly_right(const Value& value, const schema::Field& field) {
-        if (value.is_described() || value.is_compound()) {
-            return false;
-        }
-        return value.type() == Type::null
-                   ? (field.flags & schema::mandatory) == 0
-                   : schema::accepts(field.holds, value.type()) && is_a_choice(value, field);
+        return !field.is_closed_set() || value.as_unsigned().value_or(0) < field.choices.size();
     }
 
     // A later version of the standard may add fields, so a list may be longer than its definition.
-    [[gnu::noinline]] bool list_element(Value value, const schema::Field* field, const Path& list,
-                                        unsigned depth) {
-        return field != nullptr ? field_value(value, *field, {field->name, &list}, depth)
-                                : count(value, list) && any(value, list, depth);
+    bool later_fields(const Value& list, std::size_t known, const Path& path, unsigned depth) {
+        Reader reader = list.elements();
+        Value value;
+        for (std::size_t index = 0; reader.next(value); ++index) {
+            if (index >= known && !(count(value, path) && any(value, path, depth))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void require(const Value& where, const schema::Field& field, const Path& path) {
@@ -152,7 +141,8 @@ private:
         return any(value, path, 0);
     }
 
-    bool field_value(const Value& value, const schema::Field& field, const Path& path, unsigned depth) {
+    [[gnu::noinline]] bool field_value(const Value& value, const schema::Field& field, const Path& path,
+                                       unsigned depth) {
         if (value.is_null()) {
             require(value, field, path);
             return true;

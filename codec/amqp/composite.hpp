@@ -3,7 +3,7 @@
 
 #include "codec/amqp/schema.hpp"
 
-#include <memory>
+#include <utility>
 
 namespace mqlens::amqp {
 
@@ -13,20 +13,13 @@ public:
     Composite() noexcept {} // NOLINT(modernize-use-equals-default): that would clear the unused slots.
     explicit Composite(const Value& value) noexcept { read(value); }
 
-    void read(const Value& value) noexcept {
-        start(schema::find(value));
-        Reader reader = value.type() == Type::list ? value.elements() : Reader();
-        for (Value field; size_ < schema::max_fields && reader.next(field);) {
-            append(field);
-        }
-    }
+    void read(const Value& value) noexcept { read(schema::find(value), value); }
+    /// Returns what is wrong with the list's encoding, one level deep.
+    Error read(const schema::Definition* definition, const Value& list) noexcept;
 
-    /// For a caller that reads the list anyway: at most `max_fields` may be appended.
-    void start(const schema::Definition* definition) noexcept {
-        definition_ = definition;
-        size_ = 0;
-    }
-    void append(const Value& field) noexcept { std::construct_at(&slots_[size_++].field, field); }
+    /// The fields that were read. Of a list that is longer than any definition, only one more is kept.
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] const Value& at(std::size_t index) const noexcept { return slots_[index].field; }
 
     [[nodiscard]] const schema::Definition* definition() const noexcept { return definition_; }
     [[nodiscard]] bool is(Descriptor code) const noexcept {
@@ -58,7 +51,7 @@ private:
 
     const schema::Definition* definition_ = nullptr;
     std::size_t size_ = 0;
-    std::array<Slot, schema::max_fields> slots_;
+    std::array<Slot, schema::max_fields + 1> slots_;
 };
 
 /// The value under a string or symbol key of a map, or null.

@@ -6,18 +6,17 @@ namespace mqlens::amqp {
 Message::Message(Bytes payload) noexcept : payload(payload) {
     Reader reader(payload);
     for (Value section; reader.next_or_remnant(section);) {
-        if (const auto code = descriptor_of(section); code == Descriptor::properties) {
-            properties.read(section);
-        } else if (code) {
-            note(*code, section);
+        const Descriptor code = descriptor_of(section).value_or(schema::no_code);
+        if (Composite* fields = fields_of(code)) {
+            fields->read(section);
+        } else {
+            note(code, section);
         }
     }
 }
 
 void Message::note(Descriptor code, const Value& section) noexcept {
-    if (code == Descriptor::header) {
-        header = section;
-    } else if (code == Descriptor::message_annotations) {
+    if (code == Descriptor::message_annotations) {
         annotations = section;
     } else if (code == Descriptor::application_properties) {
         application_properties = section;

@@ -10,7 +10,11 @@ struct Message {
     Message() noexcept {} // NOLINT(modernize-use-equals-default): see Composite.
     explicit Message(Bytes payload) noexcept;
 
-    /// Takes note of any section but the properties.
+    /// Where the fields of such a section go, if it has any.
+    Composite* fields_of(Descriptor code) noexcept {
+        return code == Descriptor::header ? &header : code == Descriptor::properties ? &properties : nullptr;
+    }
+    /// Takes note of any other section.
     void note(Descriptor code, const Value& section) noexcept;
 
     /// Calls `visit` with each piece of the body as sent: the data sections, or a binary or string value.
@@ -29,7 +33,7 @@ struct Message {
     static bool starts_here(Bytes payload) noexcept;
 
     Bytes payload;
-    Value header;
+    Composite header;
     Value annotations;
     Composite properties;
     Value application_properties;

@@ -23,6 +23,10 @@ const Row* find_row(const std::array<Row, Size>& rows, Key Row::*column, const K
     return row == rows.end() ? nullptr : row;
 }
 
+constexpr std::uint32_t initial_of(std::string_view key) noexcept {
+    return 1U << static_cast<unsigned char>(key.front()) % 32U;
+}
+
 const Definition* find_by_symbol(const Value& descriptor) noexcept {
     if (descriptor.type() != Type::symbol || descriptor.is_described()) {
         return nullptr;
@@ -40,12 +44,22 @@ const Definition* find(Descriptor code) noexcept {
 }
 
 const Definition* find(const Value& value) noexcept {
-    const auto code = descriptor_of(value);
-    return code ? find(*code) : find_by_symbol(value.descriptor());
+    const Descriptor code = descriptor_of(value).value_or(no_code);
+    return code != no_code ? find(code) : find_by_symbol(value.descriptor());
 }
 
 const KnownKey* find_key(std::string_view key) noexcept {
-    return find_row(known_keys, &KnownKey::key, key);
+    // Most keys are the application's own, and differ from all of these in their length or first letter.
+    static constexpr auto initials_by_length = [] {
+        std::array<std::uint32_t, 64> initials{};
+        for (const KnownKey& known : known_keys) {
+            initials.at(known.key.size()) |= initial_of(known.key);
+        }
+        return initials;
+    }();
+    const bool may_be_known = !key.empty() && key.size() < initials_by_length.size() &&
+                              (initials_by_length[key.size()] & initial_of(key)) != 0;
+    return may_be_known ? find_row(known_keys, &KnownKey::key, key) : nullptr;
 }
 
 bool conforms(const Value& value, Holds holds) noexcept {

@@ -47,14 +47,68 @@ struct Choice {
 
 enum Flags : std::uint8_t { optional = 0, mandatory = 1, multiple = 2 };
 
+/// One bit for each type.
+using TypeSet = std::uint32_t;
+
+template <typename... Types>
+constexpr TypeSet bit_of(Types... types) noexcept {
+    return ((1U << static_cast<unsigned>(types)) | ...);
+}
+
+/// The primitive types that a field takes. Those that hold described types take none.
+constexpr TypeSet types_in(Holds holds) noexcept {
+    switch (holds) {
+    case Holds::boolean: return bit_of(Type::boolean);
+    case Holds::uint8: return bit_of(Type::uint8);
+    case Holds::uint16: return bit_of(Type::uint16);
+    case Holds::uint32: return bit_of(Type::uint32);
+    case Holds::uint64: return bit_of(Type::uint64);
+    case Holds::int64:
+    case Holds::date_ticks:
+    case Holds::span_ticks: return bit_of(Type::int8, Type::int16, Type::int32, Type::int64);
+    case Holds::timestamp: return bit_of(Type::timestamp);
+    case Holds::binary: return bit_of(Type::binary);
+    case Holds::string: return bit_of(Type::string);
+    case Holds::symbol: return bit_of(Type::symbol);
+    case Holds::list: return bit_of(Type::list);
+    case Holds::map:
+    case Holds::annotations:
+    case Holds::application_properties: return bit_of(Type::map);
+    case Holds::message_id: return bit_of(Type::uint64, Type::uuid, Type::binary, Type::string);
+    case Holds::address: return bit_of(Type::string, Type::symbol);
+    case Holds::anything: return ~TypeSet{0};
+    default: return 0;
+    }
+}
+
+constexpr bool accepts(Holds holds, Type type) noexcept {
+    return (types_in(holds) & bit_of(type)) != 0;
+}
+
 struct Field {
+    /// Only the settle modes are.
+    [[nodiscard]] constexpr bool is_closed_set() const noexcept { return name.ends_with("settle-mode"); }
+
     std::string_view name;
     Holds holds = Holds::anything;
     /// The stock dissector's name for it, after "amqp."; a leading "." stands for "performative.arguments.".
     std::string_view stock = {};
     unsigned flags = optional;
     std::span<const Choice> choices = {};
+    /// Follows from the rest: the types of which any value is right here, with nothing inside to check.
+    TypeSet plain_types =
+        (is_closed_set() ? 0 : types_in(holds) & ~bit_of(Type::null, Type::list, Type::map, Type::array)) |
+        ((flags & mandatory) != 0 ? 0 : bit_of(Type::null));
 };
+
+/// Up to the last that is mandatory.
+constexpr std::size_t fewest_of(std::span<const Field> fields) noexcept {
+    std::size_t count = fields.size();
+    while (count > 0 && (fields[count - 1].flags & mandatory) == 0) {
+        --count;
+    }
+    return count;
+}
 
 inline constexpr Descriptor no_code{~std::uint64_t{0}};
 
@@ -67,6 +121,7 @@ struct Definition {
     std::string_view stock = {};
     /// Set when the type describes one value instead of a list of fields.
     std::optional<Holds> restricts = {};
+    std::size_t fewest_fields = fewest_of(fields);
 };
 
 /// A key of an annotation map or of the application properties that has a typed field of its own.
@@ -106,37 +161,10 @@ constexpr bool is_described(Holds holds) noexcept {
     return holds >= Holds::error;
 }
 
-/// Whether a field takes a primitive type. Those that hold described types take none.
-inline bool accepts(Holds holds, Type type) noexcept {
-    static constexpr auto accepted = [] {
-        std::array<std::uint32_t, static_cast<std::size_t>(Holds::outcome) + 1> table{};
-        const auto allow = [&](std::initializer_list<Holds> fields, std::initializer_list<Type> types) {
-            for (const Holds field : fields) {
-                for (const Type one : types) {
-                    table[static_cast<std::size_t>(field)] |= 1U << static_cast<unsigned>(one);
-                }
-            }
-        };
-        allow({Holds::boolean}, {Type::boolean});
-        allow({Holds::uint8}, {Type::uint8});
-        allow({Holds::uint16}, {Type::uint16});
-        allow({Holds::uint32}, {Type::uint32});
-        allow({Holds::uint64, Holds::message_id}, {Type::uint64});
-        allow({Holds::int64, Holds::date_ticks, Holds::span_ticks},
-              {Type::int8, Type::int16, Type::int32, Type::int64});
-        allow({Holds::timestamp}, {Type::timestamp});
-        allow({Holds::message_id}, {Type::uuid});
-        allow({Holds::binary, Holds::message_id}, {Type::binary});
-        allow({Holds::string, Holds::message_id, Holds::address}, {Type::string});
-        allow({Holds::symbol, Holds::address}, {Type::symbol});
-        allow({Holds::list}, {Type::list});
-        allow({Holds::map, Holds::annotations, Holds::application_properties}, {Type::map});
-        table[static_cast<std::size_t>(Holds::anything)] = ~0U;
-        return table;
-    }();
-    return (accepted[static_cast<std::size_t>(holds)] >> static_cast<unsigned>(type) & 1U) != 0;
+/// Whether it is a scalar of the right type, or an optional field's null, as nearly every value is.
+inline bool is_plain(const Value& value, const Field& field) noexcept {
+    return !value.is_described() && (field.plain_types & bit_of(value.type())) != 0;
 }
-
 /// Whether a value that is not null has the type that a field asks for.
 bool conforms(const Value& value, Holds holds) noexcept;
 /// "uint", "a delivery state": for findings.

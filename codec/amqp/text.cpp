@@ -46,8 +46,8 @@ Scalar scalar_of(const Value& value) {
 void append_text(std::string& out, const Value& value, std::size_t limit) {
     if (value.is_compound()) {
         append_preview(out, value, value.type() == Type::map, limit);
-    } else if (const auto decimal = value.as_decimal()) {
-        out += *decimal;
+    } else if (value.type() >= Type::decimal32 && value.type() <= Type::decimal128) {
+        out += value.as_decimal().value_or("");
     } else {
         mqlens::append_text(out, scalar_of(value), limit);
     }

@@ -2,9 +2,31 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace mqlens {
+
+/// Whether every byte is from the space to the tilde, as in nearly all names. Such text is valid as it is.
+inline bool is_printable_ascii(std::string_view text) {
+    constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+    if (text.size() < sizeof(each_byte)) {
+        return std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; });
+    }
+    // A byte outside that range gets its top bit set in one of these.
+    const auto faults_at = [&](std::size_t offset) {
+        std::uint64_t bytes = 0;
+        std::memcpy(&bytes, &text[offset], sizeof(bytes));
+        return bytes | (bytes - ' ' * each_byte) | (bytes + each_byte);
+    };
+    const std::size_t last = text.size() - sizeof(each_byte);
+    std::uint64_t faults = faults_at(last);
+    for (std::size_t offset = 0; offset < last; offset += sizeof(each_byte)) {
+        faults |= faults_at(offset);
+    }
+    return (faults & 0x80 * each_byte) == 0;
+}
 
 inline std::size_t characters_in(std::string_view utf8) {
     return static_cast<std::size_t>(

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "codec/firemq/command.hpp"
 
+#include "codec/core/utf8.hpp"
+#include "codec/firemq/keys.hpp"
 #include "codec/firemq/text.hpp"
 
 #include <locale>
@@ -19,10 +21,7 @@ bool is_unfinished(const Value& value) noexcept {
     return missing > 0 || (last.is_compound() && is_unfinished(last));
 }
 
-bool is_utf8(std::string_view text) {
-    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-        return true;
-    }
+[[gnu::noinline]] bool decodes_as_utf8(std::string_view text) {
     const auto* const start = reinterpret_cast<const char8_t*>(text.data());
     std::mbstate_t state{};
     const auto& decoder =
@@ -55,24 +54,26 @@ Command::Command(const ParsedFrame& frame) : ParsedFrame(frame) {
     }
 }
 
-void Command::index(const Value& map, schema::KeySet keys, bool allows_nil) noexcept {
+[[gnu::flatten]] void Command::index(const Value& map, schema::KeySet keys, bool allows_nil) noexcept {
     Reader reader = map.elements();
     for (Value name, value; reader.next(name) && reader.next(value);) {
-        const auto key = schema::find_key(name, keys);
-        if (!key || (allows_nil && value.is_nil())) {
+        const schema::Key* key = schema::find_key(name, keys);
+        if (key == nullptr || (allows_nil && value.is_nil())) {
             continue;
         }
-        const schema::Holds holds = schema::keys[*key].holds;
-        if (schema::conforms(value, holds)) {
-            values_[*key] = value;
-            if (holds == schema::Holds::known_keys) {
-                index(value, schema::keys_inside(*key), true);
-            } else if (holds == schema::Holds::string && definition_->from == schema::From::client &&
-                       !is_utf8(as_text(value.content())) && mistyped_count_ < mistyped_.size()) {
-                mistyped_[mistyped_count_++] = {*key, value};
+        const std::size_t row = row_of(*key);
+        bool is_right = schema::conforms(value, key->holds);
+        if (is_right) {
+            values_[row] = value;
+            if (key->holds == schema::Holds::known_keys) {
+                index(value, schema::keys_inside(row), true);
+            } else if (key->holds == schema::Holds::string && definition_->from == schema::From::client) {
+                const std::string_view text = as_text(value.content());
+                is_right = is_printable_ascii(text) || decodes_as_utf8(text);
             }
-        } else if (mistyped_count_ < mistyped_.size()) {
-            mistyped_[mistyped_count_++] = {*key, value};
+        }
+        if (!is_right && mistyped_count_ < mistyped_.size()) {
+            mistyped_[mistyped_count_++] = {row, value};
         }
     }
 }
@@ -109,13 +110,13 @@ std::string Command::path_of_error() const {
     }
     // Parsing stopped inside the last entry if that lacks a value, or its value reaches the error.
     std::string path = definition_ != nullptr ? std::string(definition_->name) : "header";
-    std::optional<std::size_t> key;
+    const schema::Key* key = nullptr;
     Reader reader = header_.elements();
     for (Value name, value; header_.type() == Type::map && reader.next(name);) {
         const bool reaches_error = !reader.next(value) || is_unfinished(value);
-        key = reaches_error ? schema::find_key(name, schema::top_level_keys()) : std::nullopt;
+        key = reaches_error ? schema::find_key(name, schema::top_level_keys()) : nullptr;
     }
-    return key ? path.append(".").append(schema::keys[*key].name()) : path;
+    return key != nullptr ? path.append(".").append(key->name()) : path;
 }
 
 } // namespace mqlens::firemq

@@ -168,15 +168,6 @@ inline constexpr auto codes = std::to_array<Code>({
 
 /// Null for an unknown op.
 const Definition* find(Op op) noexcept;
-/// The row among `candidates` that a map's key names.
-std::optional<std::size_t> find_key(const Value& key, KeySet candidates) noexcept;
-/// The rows nested in the row at `index`.
-KeySet keys_inside(std::size_t index) noexcept;
-/// The rows that are nested in none.
-KeySet top_level_keys() noexcept;
-
-/// Whether the broker would take this value for such a key.
-bool conforms(const Value& value, Holds holds) noexcept;
 std::string_view holds_name(Holds holds) noexcept;
 /// "not-found" for 404; empty for an unknown code.
 std::string_view code_name(std::uint64_t code) noexcept;

@@ -2,6 +2,7 @@
 #include "codec/firemq/syntax.hpp"
 
 #include "codec/firemq/command.hpp"
+#include "codec/firemq/keys.hpp"
 
 namespace mqlens::firemq {
 namespace {
@@ -125,7 +126,7 @@ Match recognise_body(Bytes bytes, std::uint64_t size) {
     }
     Reader reader = header.root().elements();
     for (Value key, value; reader.next(key); reader.next(value)) {
-        if (schema::find_key(key, definition->keys)) {
+        if (schema::find_key(key, definition->keys) != nullptr) {
             return Match::yes;
         }
     }

@@ -7,6 +7,8 @@ namespace mqlens {
 namespace {
 
 constexpr std::uint8_t frames_on_probation = 3;
+// In a busy stream nearly every segment ends inside a frame. Only room for a few segments is worth keeping.
+constexpr std::size_t largest_reused_carry = 8'192;
 
 } // namespace
 
@@ -138,7 +140,9 @@ Piece Framer::take_cut(std::uint64_t size) {
 }
 
 std::nullopt_t Framer::keep_tail() {
-    if (at_ > 0 || carried_ == 0) {
+    if (carried_ > 0 && !rest().empty() && (at_ == 0 || carry_.capacity() <= largest_reused_carry)) {
+        carry_.erase(carry_.begin(), carry_.begin() + static_cast<std::ptrdiff_t>(at_));
+    } else {
         carry_ = Buffer(rest().begin(), rest().end());
     }
     window_ = {};

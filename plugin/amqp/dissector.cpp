@@ -65,9 +65,9 @@ private:
         return Dissector::wants_fields(node) || wants_stock(node);
     }
 
-    tvbuff_t* show_wire(const Frame& frame, epan::Node node, Budget& budget) const override {
-        const bool with_bodies = preferences.dissect_bodies && body_matters(*frame.record, node);
-        return AmqpFrameTree(frame, fields_, values, bodies, budget, {wants_stock(node), with_bodies})
+    epan::Region show_wire(const Frame& frame, epan::Node node, bool with_body,
+                           Budget& budget) const override {
+        return AmqpFrameTree(frame, fields_, values, bodies, budget, {wants_stock(node), with_body})
             .show(node);
     }
 

@@ -194,13 +194,15 @@ void AmqpFields::find_stock_fields() {
              first_field_named("amqp.type"),
              first_field_named("amqp.channel"),
              first_field_named("amqp.performative"),
-             first_field_named("amqp.sasl.method")};
+             first_field_named("amqp.sasl.method"),
+             {}};
     for (std::size_t row = 0; row < types.size(); ++row) {
         const schema::Definition& definition = schema::definitions[row];
         const auto find = [&](FieldPair& pair, std::string_view name) {
             pair.stock = StockFields::find(name);
             if (!is_frame_body(definition)) {
-                inside_values.insert(inside_values.end(), pair.stock.all().begin(), pair.stock.all().end());
+                stock.inside_values.insert(stock.inside_values.end(), pair.stock.all().begin(),
+                                           pair.stock.all().end());
             }
         };
         find(types[row].whole, definition.stock);

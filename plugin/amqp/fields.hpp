@@ -22,10 +22,6 @@ struct StockFields {
 };
 
 struct FieldPair {
-    [[nodiscard]] bool is_wanted(epan::Node node) const {
-        return node.wants(own) || node.wants_any(stock.all());
-    }
-
     epan::Field own = nullptr;
     StockFields stock;
 };
@@ -77,7 +73,7 @@ struct AmqpFields {
 
     std::array<TypeFields, amqp::schema::definitions.size()> types;
     std::array<epan::Field, amqp::schema::known_keys.size()> known_keys{};
-    /// What a message, or a value nested in a performative, can fill; the stock dissector's fields too.
+    /// What a message, or a value nested in a performative, can fill.
     std::vector<epan::Field> inside_values;
     int message_subtree = -1;
     int fragments_subtree = -1;
@@ -93,6 +89,7 @@ struct AmqpFields {
         epan::Field channel = nullptr;
         epan::Field performative = nullptr;
         epan::Field sasl_method = nullptr;
+        std::vector<epan::Field> inside_values;
     } stock;
 
 private:

@@ -3,8 +3,6 @@
 
 #include "analysis/amqp/management.hpp"
 
-#include <cinttypes>
-
 namespace mqlens::plugin {
 namespace {
 
@@ -47,12 +45,12 @@ void AmqpFrameTree::add_both(Node node, epan::Field own, epan::Field stock, Span
     node.add(options_.with_stock ? stock : nullptr, span, value).hidden();
 }
 
-tvbuff_t* AmqpFrameTree::show(Node node) const {
+epan::Region AmqpFrameTree::show(Node node) const {
     const auto size = static_cast<std::uint32_t>(frame_.bytes.size());
     node.add(options_.with_stock ? fields_.stock.protocol : nullptr, {0, size}).hidden();
     if (const auto header = amqp::read_protocol_header(frame_.bytes)) {
         show_protocol_header(node, *header);
-        return nullptr;
+        return {};
     }
     const amqp::Frame wire = amqp::read_frame(frame_.bytes);
     if (size >= amqp::frame_header_size) {
@@ -68,11 +66,11 @@ tvbuff_t* AmqpFrameTree::show(Node node) const {
     const Span payload = wire.payload.empty() ? Span{} : span_in(frame_.bytes, wire.payload);
     const MessageRecord* delivery = frame_.record->carried();
     if (payload.size > 0) {
-        node.add(fields_.payload, payload, wire.payload).label("Payload (%u bytes)", payload.size);
+        node.add(fields_.payload, payload, wire.payload).label("Payload (", payload.size, " bytes)");
     }
     const bool wants_message = tree_.wants_values(node) || node.wants(bodies_.body) || options_.with_bodies ||
                                frame_.record->has_findings;
-    return delivery != nullptr && wants_message ? show_delivery(node, *delivery, payload) : nullptr;
+    return delivery != nullptr && wants_message ? show_delivery(node, *delivery, payload) : epan::Region{};
 }
 
 void AmqpFrameTree::show_protocol_header(Node node, const amqp::ProtocolHeader& header) const {
@@ -127,7 +125,7 @@ void AmqpFrameTree::show_implied(Node node, const amqp::Composite& performative)
     }
 }
 
-tvbuff_t* AmqpFrameTree::show_delivery(Node node, const MessageRecord& delivery, Span payload) const {
+epan::Region AmqpFrameTree::show_delivery(Node node, const MessageRecord& delivery, Span payload) const {
     const bool is_whole = frame_.record->role == analysis::FrameRecord::Role::message;
     const Bytes own_payload = frame_.bytes.subspan(payload.offset, payload.size);
     if (!is_whole && is_in_parts(delivery)) {
@@ -146,15 +144,15 @@ tvbuff_t* AmqpFrameTree::show_delivery(Node node, const MessageRecord& delivery,
     const bool is_preview =
         !is_whole && frame_.is_cut && !delivery.is_opaque && amqp::Message::starts_here(own_payload);
     if (!is_whole && !is_preview) {
-        return nullptr;
+        return {};
     }
     const bool is_reassembled = is_whole && is_in_parts(delivery);
     const Bytes bytes = is_reassembled ? Bytes(delivery.details->bytes) : own_payload;
-    tvbuff_t* tvb = is_reassembled && !bytes.empty()
-                        ? epan::add_source(node.pinfo(), node.tvb(), bytes, "Reassembled message")
-                        : tvb_new_subset_length(node.tvb(), static_cast<int>(payload.offset),
-                                                static_cast<int>(payload.size));
-    const Node message = node.over(tvb)
+    const epan::Region region = is_reassembled && !bytes.empty()
+                                    ? epan::Region::whole(epan::add_source(node.pinfo(), node.bytes().tvb,
+                                                                           bytes, "Reassembled message"))
+                                    : node.bytes().part(payload);
+    const Node message = node.over(region)
                              .add(fields_.message, {0, static_cast<std::uint32_t>(bytes.size())})
                              .branch(fields_.message_subtree);
     if (is_whole) {
@@ -166,7 +164,7 @@ tvbuff_t* AmqpFrameTree::show_delivery(Node node, const MessageRecord& delivery,
     } else {
         message.annotate(delivery.is_opaque ? "of an unknown format" : "not reassembled");
     }
-    return tvb;
+    return region;
 }
 
 void AmqpFrameTree::show_parts(Node node, const MessageRecord& delivery) const {
@@ -182,7 +180,7 @@ void AmqpFrameTree::show_parts(Node node, const MessageRecord& delivery) const {
     for (const auto& part : std::span(parts).first(std::min(parts.size(), max_listed_parts))) {
         list.add(fields_.fragment, has_bytes && part.size > 0 ? Span{offset, part.size} : Span{},
                  std::uint64_t{part.frame->packet})
-            .label("Part in frame %u (%u bytes)", part.frame->packet, part.size)
+            .label("Part in frame ", part.frame->packet, " (", part.size, " bytes)")
             .generated();
         offset += part.size;
     }
@@ -200,7 +198,7 @@ void AmqpFrameTree::show_sections(Node node, Bytes bytes, std::uint32_t offset, 
         if (is_batch && definition->code == Descriptor::data && section.as_binary()) {
             ++batched;
             const Node inner = node.add(fields_.message, span_of(section)).branch(fields_.message_subtree);
-            inner.label("Message %" PRIu64 " of the batch", batched);
+            inner.label("Message ", batched, " of the batch");
             // The stock dissector never looks inside a batch, and scripts written for it count on that.
             AmqpFrameTree(frame_, fields_, values_, bodies_, budget_, {false, options_.with_bodies})
                 .show_sections(inner, bytes.first(section.content_offset() + section.content().size()),

@@ -23,7 +23,7 @@ public:
           options_(options), tree_(fields, values, budget, frame.limits.max_depth, options.with_stock) {}
 
     /// Returns the bytes of the message, if there is one.
-    tvbuff_t* show(epan::Node node) const;
+    epan::Region show(epan::Node node) const;
 
 private:
     void show_protocol_header(epan::Node node, const amqp::ProtocolHeader& header) const;
@@ -31,8 +31,8 @@ private:
     void show_performative(epan::Node node, const amqp::Frame& wire,
                            const amqp::schema::Definition& definition) const;
     void show_implied(epan::Node node, const amqp::Composite& performative) const;
-    tvbuff_t* show_delivery(epan::Node node, const analysis::MessageRecord& delivery,
-                            epan::Span payload) const;
+    epan::Region show_delivery(epan::Node node, const analysis::MessageRecord& delivery,
+                               epan::Span payload) const;
     void show_parts(epan::Node node, const analysis::MessageRecord& delivery) const;
     /// The message lies from `offset` to the end of `bytes`.
     void show_sections(epan::Node node, Bytes bytes, std::uint32_t offset, bool is_batch) const;

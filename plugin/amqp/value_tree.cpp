@@ -49,7 +49,8 @@ bool may_stand_alone(const schema::Definition& definition) {
 
 bool AmqpValueTree::wants_values(Node node) const {
     if (!budget_.wants_nested_values) {
-        budget_.wants_nested_values = node.wants_any(fields_.inside_values) || node.wants_any(values_.all);
+        budget_.wants_nested_values = node.wants_any(fields_.inside_values) || node.wants_any(values_.all) ||
+                                      (with_stock_ && node.wants_any(fields_.stock.inside_values));
     }
     return budget_.wants_nested_values == true;
 }
@@ -60,15 +61,20 @@ void AmqpValueTree::show_fields(Node node, const Value& list, const schema::Defi
         return;
     }
     const TypeFields& type = fields_.of(definition);
+    const bool wants_nested = wants_values(node);
+    std::size_t worth_reading = definition.fields.size();
+    while (!wants_nested && worth_reading > 0 && !wants(node, type.fields[worth_reading - 1])) {
+        --worth_reading;
+    }
     amqp::Reader reader = list.type() == Type::list ? list.elements() : amqp::Reader();
     Value value;
-    for (std::size_t index = 0; index < definition.fields.size(); ++index) {
+    bool has_more = true;
+    for (std::size_t index = 0; index < worth_reading; ++index) {
         const schema::Field& field = definition.fields[index];
         const FieldPair& pair = type.fields[index];
-        const bool is_there = reader.next_or_remnant(value) && !value.is_null();
-        if (!pair.is_wanted(node) &&
-            !(is_there && wants_values(node) &&
-              (value.is_compound() || value.is_described() || !accepts(field.holds, value.type())))) {
+        has_more = has_more && reader.next_or_remnant(value);
+        const bool is_there = has_more && !value.is_null();
+        if (!wants(node, pair) && !(is_there && wants_nested && !is_plain(value, field))) {
             continue;
         }
         if (is_there && (field.flags & schema::multiple) != 0 && value.type() == Type::array &&
@@ -84,7 +90,7 @@ void AmqpValueTree::show_fields(Node node, const Value& list, const schema::Defi
         }
     }
     for (auto index = static_cast<std::uint32_t>(definition.fields.size());
-         reader.next_or_remnant(value) && admit(node); ++index) {
+         wants_nested && has_more && reader.next_or_remnant(value) && admit(node); ++index) {
         show_any(node, index_name(node, index), value, depth + 1);
     }
 }
@@ -102,7 +108,6 @@ void AmqpValueTree::show_field(Node node, const FieldPair& pair, Holds holds, co
 bool AmqpValueTree::show_typed(Node node, epan::Field field, Holds holds, const Value& value,
                                unsigned depth) const {
     if (field->type != FT_NONE && !is_described(holds)) {
-
         const Scalar scalar = scalar_as(holds, value);
         const bool fits = epan::fits(field, scalar);
         node.add(fits ? field : nullptr, span_of(value), scalar);
@@ -132,8 +137,8 @@ void AmqpValueTree::show_role(Node node, epan::Field field, const Value& value,
         if (definition.code == amqp::Descriptor::coordinator) {
             item.annotate(type.title);
         } else if (value.elements().next(first) && first.as_text()) {
-            item.label("%s: %s", field->name,
-                       epan::printable(node.pool(), epan::text_form(node.pool(), first, preview_size)));
+            item.label(field->name, ": ",
+                       epan::printable_view(node.pool(), epan::text_form(node.pool(), first, preview_size)));
         }
     }
     node.add(type.whole.own, span_of(value)).hidden();
@@ -214,7 +219,7 @@ void AmqpValueTree::show_described(Node node, const char* name, const Value& val
         node.wants(fields_.descriptor) ? epan::text_form(node.pool(), descriptor, preview_size) : "";
     const Node item = node.add(fields_.descriptor, span_of(value), text);
     if (node.is_visible()) {
-        item.label("%s (described as %s)", name, epan::printable(node.pool(), text));
+        item.label(name, " (described as ", epan::printable_view(node.pool(), text), ")");
     }
     show_any(item.branch(values_.subtree), "Value", inner, depth + 1);
 }

@@ -31,6 +31,9 @@ public:
     [[nodiscard]] bool admit(epan::Node node) const { return values_.admit(node, budget_); }
 
 private:
+    [[nodiscard]] bool wants(epan::Node node, const FieldPair& pair) const {
+        return node.wants(pair.own) || (with_stock_ && node.wants_any(pair.stock.all()));
+    }
     void show_field(epan::Node node, const FieldPair& pair, amqp::schema::Holds holds,
                     const amqp::Value& value, unsigned depth) const;
     bool show_typed(epan::Node node, epan::Field field, amqp::schema::Holds holds, const amqp::Value& value,

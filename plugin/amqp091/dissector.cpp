@@ -70,7 +70,8 @@ private:
         return false;
     }
 
-    tvbuff_t* show_wire(const Frame& frame, epan::Node node, Budget& /*budget*/) const override {
+    epan::Region show_wire(const Frame& frame, epan::Node node, bool /*with_body*/,
+                           Budget& /*budget*/) const override {
         if (const analysis::MessageRecord* message = frame.record->completed()) {
             const epan::Node item = node.derive(message_).branch(subtree_);
             item.derive(size_, message->size);
@@ -78,7 +79,7 @@ private:
                 item.derive(number_, *message->number);
             }
         }
-        return nullptr;
+        return {};
     }
 
     [[nodiscard]] Headline own_headline(const Frame& frame) const override {

@@ -38,8 +38,8 @@ struct Dissectors {
 
 Dissectors dissectors;
 
-/// By interned content type and address.
-std::map<std::pair<const std::string*, const std::string*>, dissector_handle_t> choices;
+/// The protocol that decodes a body, by its interned content type and address.
+std::map<std::pair<const std::string*, const std::string*>, int> choices;
 
 // Before 4.6 Wireshark knows no media type for protobuf, and only the sender knows which message it is.
 Choice choose_protobuf(wmem_allocator_t* pool, const char* type, const char* parameters) {
@@ -97,9 +97,12 @@ Choice choose(wmem_allocator_t* pool, std::string_view content_type, const std::
                                              : Choice{find_dissector(rule)};
 }
 
-bool is_needed(dissector_handle_t handle, Node node) {
-    const int protocol =
-        handle != nullptr ? dissector_handle_get_protocol_index(handle) : dissectors.text_protocol->id;
+int protocol_of(const Choice& choice) {
+    return choice.handle != nullptr ? dissector_handle_get_protocol_index(choice.handle)
+                                    : dissectors.text_protocol->id;
+}
+
+bool is_needed(int protocol, Node node) {
     const bool is_json = protocol == dissectors.json_protocol->id;
     if (!is_json && protocol != dissectors.text_protocol->id) {
         return true;
@@ -176,7 +179,7 @@ bool Bodies::matters(const analysis::MessageRecord& delivery, Node node) {
     if (is_new) {
         const std::string_view content_type =
             delivery.content_type != nullptr ? std::string_view(*delivery.content_type) : "";
-        at->second = choose(node.pool(), content_type, delivery.address).handle;
+        at->second = protocol_of(choose(node.pool(), content_type, delivery.address));
     }
     return is_needed(at->second, node) || (delivery.is_compressed && node.tree() != nullptr);
 }
@@ -190,7 +193,7 @@ tvbuff_t* Bodies::inflate(Bytes compressed, Node node, Budget& budget) const {
         node.derive(inflated_size_, std::uint64_t{inflated.bytes.size()});
         return inflated.bytes.empty()
                    ? nullptr
-                   : epan::add_source(node.pinfo(), node.tvb(), inflated.bytes, "Inflated body");
+                   : epan::add_source(node.pinfo(), node.bytes().tvb, inflated.bytes, "Inflated body");
     case Inflated::Result::over_limit:
         findings_->show_limit(
             node,
@@ -209,8 +212,8 @@ tvbuff_t* Bodies::inflate(Bytes compressed, Node node, Budget& budget) const {
 void Bodies::dissect(const Body& body, Node node, Budget& budget) const {
     const Choice choice = choose(node.pool(), body.content_type, body.address);
     const bool is_compressed = can_inflate(body.content_encoding);
-    const bool is_wanted = choice.handle != nullptr ? is_needed(choice.handle, node)
-                                                    : !body.is_shown_as_text && is_needed(nullptr, node);
+    const bool is_wanted =
+        (choice.handle != nullptr || !body.is_shown_as_text) && is_needed(protocol_of(choice), node);
     if (body.bytes.empty() || !(is_wanted || (is_compressed && node.tree() != nullptr))) {
         return;
     }
@@ -229,10 +232,9 @@ void Bodies::dissect(const Body& body, Node node, Budget& budget) const {
     if (is_compressed) {
         tvb = inflate(body.bytes, node, budget);
     } else if (body.span) {
-        tvb = tvb_new_subset_length(node.tvb(), static_cast<int>(body.span->offset),
-                                    static_cast<int>(body.span->size));
+        tvb = node.bytes().part(*body.span).subset();
     } else {
-        tvb = epan::add_source(node.pinfo(), node.tvb(), body.bytes, "Joined body");
+        tvb = epan::add_source(node.pinfo(), node.bytes().tvb, body.bytes, "Joined body");
     }
     if (tvb == nullptr || !is_wanted) {
         return;

@@ -47,6 +47,10 @@ private:
 } // namespace
 
 void ConversationFields::register_in(epan::Registry& registry, Extras extras) {
+    registry.collect(all_, [&] { register_fields(registry, extras); });
+}
+
+void ConversationFields::register_fields(epan::Registry& registry, Extras extras) {
     segment_ = registry.add_link("segment", "Segment in", FT_FRAMENUM_NONE,
                                  "An earlier packet that holds some of this frame");
     link_index_ = registry.add("link_index", "Link index", FT_UINT32,
@@ -102,6 +106,12 @@ void ConversationFields::register_in(epan::Registry& registry, Extras extras) {
 }
 
 void ConversationFields::show(const Frame& frame, Node node, Budget& budget) const {
+    if (!budget.wants_conversation) {
+        budget.wants_conversation = node.wants_any(all_);
+    }
+    if (budget.wants_conversation == false) {
+        return;
+    }
     const FrameRecord& record = *frame.record;
     for (const std::uint32_t packet :
          frame.earlier_packets.first(std::min(frame.earlier_packets.size(), max_listed))) {

@@ -24,6 +24,7 @@ public:
     void show(const Frame& frame, epan::Node node, Budget& budget) const;
 
 private:
+    void register_fields(epan::Registry& registry, Extras extras);
     void show_link(const analysis::Link& link, epan::Node node) const;
     void show_partner(const analysis::FrameRecord& record, epan::Node node) const;
     void show_message(const analysis::MessageRecord& delivery, epan::Node node) const;
@@ -31,6 +32,7 @@ private:
                       epan::Node node) const;
     void show_settled(const analysis::MessageRecord& first, epan::Node node, Budget& budget) const;
 
+    std::vector<epan::Field> all_;
     epan::Field segment_ = nullptr;
     epan::Field link_ = nullptr;
     epan::Field link_index_ = nullptr;

@@ -37,8 +37,8 @@ int level_of(Severity severity) {
 }
 
 // A fault may lie just past the last byte, or in bytes that were not captured.
-epan::Span within(tvbuff_t* tvb, analysis::Finding::Place place) {
-    const std::uint32_t size = tvb != nullptr ? tvb_captured_length(tvb) : 0;
+epan::Span within(epan::Region bytes, analysis::Finding::Place place) {
+    const std::uint32_t size = bytes.span.size;
     return place.offset < size ? epan::Span{place.offset, std::min(place.size, size - place.offset)}
                                : epan::Span{};
 }
@@ -101,7 +101,7 @@ void FindingFields::show_one(const analysis::Finding& finding, const analysis::C
     }
 }
 
-void FindingFields::show(const Frame& frame, epan::Node node, tvbuff_t* message, Budget& budget) const {
+void FindingFields::show(const Frame& frame, epan::Node node, epan::Region message, Budget& budget) const {
     for_each_finding(*frame.history, *frame.record, frame.conclusion,
                      [&](const analysis::Finding& finding, bool /*is_echo*/) {
                          if (!budget.kinds_shown.insert(finding.kind) && budget.findings == 0) {
@@ -109,10 +109,10 @@ void FindingFields::show(const Frame& frame, epan::Node node, tvbuff_t* message,
                          }
                          budget.findings -= budget.findings > 0 ? 1 : 0;
                          const epan::Node place =
-                             finding.place.in_message && message != nullptr ? node.over(message) : node;
-                         const bool has_bytes = !finding.place.in_message || message != nullptr;
+                             finding.place.in_message && message.tvb != nullptr ? node.over(message) : node;
+                         const bool has_bytes = !finding.place.in_message || message.tvb != nullptr;
                          show_one(finding, *frame.connection, frame.diagnosis, place,
-                                  has_bytes ? within(place.tvb(), finding.place) : epan::Span{});
+                                  has_bytes ? within(place.bytes(), finding.place) : epan::Span{});
                      });
 }
 

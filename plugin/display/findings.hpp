@@ -13,7 +13,7 @@ public:
     void register_in(epan::Registry& registry, const analysis::Protocol& protocol);
 
     /// Shows a frame's findings under its item. `message` has the bytes of the message that it completes.
-    void show(const Frame& frame, epan::Node node, tvbuff_t* message, Budget& budget) const;
+    void show(const Frame& frame, epan::Node node, epan::Region message, Budget& budget) const;
     /// With its party, and links to its related frames and, given a diagnosis, to its cause.
     void show_one(const analysis::Finding& finding, const analysis::Connection& connection,
                   const analysis::Diagnosis* diagnosis, epan::Node node, epan::Span span = {}) const;

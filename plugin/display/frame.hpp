@@ -57,8 +57,9 @@ struct Budget {
     bool told_of_frames = false;
     bool told_of_values = false;
     bool told_of_bodies = false;
-    /// Whether any field that nested values can fill is wanted. There are hundreds, so it is asked once.
+    /// Whether any field of a group is wanted. There are up to hundreds, so it is asked once.
     std::optional<bool> wants_nested_values;
+    std::optional<bool> wants_conversation;
 };
 
 } // namespace mqlens::plugin

@@ -42,7 +42,7 @@ void InfoColumn::clear() {
     flagged_kinds_ = {};
 }
 
-void InfoColumn::add(Headline headline) {
+void InfoColumn::add(Headline&& headline) {
     if (run_ && fold(headline)) {
         return;
     }
@@ -50,7 +50,7 @@ void InfoColumn::add(Headline headline) {
         write(finished_, *run_);
         finished_ += "; ";
     }
-    run_ = Run{std::move(headline)};
+    run_.emplace(std::move(headline));
 }
 
 bool InfoColumn::fold(const Headline& next) {
@@ -153,9 +153,9 @@ const std::string& InfoColumn::line() {
     return line_;
 }
 
-const std::string& InfoColumn::line_of(Headline headline) {
+const std::string& InfoColumn::line_of(Headline&& headline) {
     line_.clear();
-    write(line_, {std::move(headline)});
+    write(line_, Run(std::move(headline)));
     return line_;
 }
 

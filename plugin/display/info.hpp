@@ -35,7 +35,7 @@ std::string_view arrow_from(analysis::Side sender);
 class InfoColumn {
 public:
     void clear();
-    void add(Headline headline);
+    void add(Headline&& headline);
     /// Names the frame's findings at the end of the line.
     void flag_findings(const Frame& frame);
     /// Nothing more would fit, so headlines need not be made.
@@ -43,12 +43,14 @@ public:
 
     /// Printable, and valid until the next call.
     const std::string& line();
-    const std::string& line_of(Headline headline);
+    const std::string& line_of(Headline&& headline);
 
 private:
     static constexpr std::size_t longest = 1'000;
 
     struct Run {
+        explicit Run(Headline&& first) : headline(std::move(first)) {}
+
         Headline headline;
         std::uint32_t frames = 1;
         std::array<const std::string*, 3> more_addresses{};

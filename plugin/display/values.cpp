@@ -57,7 +57,7 @@ bool ValueFields::admit(Node node, Budget& budget) const {
 
 Node ValueFields::show_compound(Node node, const char* name, const char* type, epan::Span span,
                                 std::uint32_t count) const {
-    return node.add(compound_, span).label("%s (%s of %u)", name, type, count).branch(subtree);
+    return node.add(compound_, span).label(name, " (", type, " of ", count, ")").branch(subtree);
 }
 
 Node ValueFields::add_entry(Node node, const EntryFields& fields, epan::Span key_span, std::string_view key,

@@ -31,8 +31,8 @@ public:
         const Scalar scalar = scalar_of(value);
         const epan::Node item = node.add(typed(scalar), epan::span_of(value), scalar);
         if (node.is_visible()) {
-            item.label("%s (%s): %s", name, type,
-                       epan::printable(node.pool(), epan::text_form(node.pool(), value, preview_size)));
+            item.label(name, " (", type, "): ",
+                       epan::printable_view(node.pool(), epan::text_form(node.pool(), value, preview_size)));
         }
     }
 
@@ -53,11 +53,11 @@ public:
                               epan::span_of(value), text);
             if (node.is_visible() && !is_string) {
                 shown.label(
-                    "Value: %s (%s)",
-                    epan::printable(node.pool(), text.size() > preview_size
-                                                     ? epan::text_form(node.pool(), value, preview_size)
-                                                     : text),
-                    type);
+                    "Value: ",
+                    epan::printable_view(node.pool(), text.size() > preview_size
+                                                          ? epan::text_form(node.pool(), value, preview_size)
+                                                          : text),
+                    " (", type, ")");
             }
             shown = value.is_compound() ? shown.branch(subtree) : shown;
         }

@@ -39,6 +39,13 @@ std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo) {
     return record != nullptr ? std::optional(record->stream) : std::nullopt;
 }
 
+bool is_tcp_looked_at(const packet_info* pinfo, const proto_tree* tree) {
+    static const int headers = find_tap_id("tcp");
+    static const int experts = find_tap_id("expert");
+    return tree != nullptr || pinfo->cinfo != nullptr || have_tap_listener(headers) ||
+           have_tap_listener(experts);
+}
+
 bool tcp_reorders_segments() {
     return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), "reassemble_out_of_order"),
                                 pref_current);

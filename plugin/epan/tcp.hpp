@@ -17,6 +17,9 @@ conversation_t* tcp_conversation(const packet_info* pinfo, std::uint16_t source_
 /// The packet's `tcp.stream`, once TCP has dissected it.
 std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo);
 
+/// Whether a tree, a column or a statistic would show what TCP's dissector makes of the packet.
+bool is_tcp_looked_at(const packet_info* pinfo, const proto_tree* tree);
+
 /// Whether the user has asked TCP to put segments in order.
 bool tcp_reorders_segments();
 

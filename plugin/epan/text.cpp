@@ -16,10 +16,6 @@ Owned make_valid(std::string_view text) {
 } // namespace
 
 const char* valid_text(wmem_allocator_t* scope, std::string_view text) {
-    // Nearly all text is valid, and this spares it a copy on the heap.
-    if (!text.empty() && g_utf8_validate_len(text.data(), text.size(), nullptr) != 0) {
-        return wmem_strndup(scope, text.data(), text.size());
-    }
     return wmem_strdup(scope, make_valid(text).get());
 }
 
@@ -28,7 +24,8 @@ std::string valid_text(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-    return Owned(format_wire_text(nullptr, text), g_free).get();
+    return is_printable_ascii(text) ? std::string(text)
+                                    : Owned(format_wire_text(nullptr, text), g_free).get();
 }
 
 const char* permanent(std::string_view text) {

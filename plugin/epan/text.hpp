@@ -4,6 +4,7 @@
 // held across calls that throw.
 #pragma once
 
+#include "codec/core/utf8.hpp"
 #include "plugin/epan/api.hpp"
 
 #include <chrono>
@@ -20,6 +21,10 @@ inline const char* printable(wmem_allocator_t* scope, std::string_view text) {
     return format_wire_text(scope, text);
 }
 std::string printable(std::string_view text);
+/// The same, but not terminated, and no copy where nothing needs escaping.
+inline std::string_view printable_view(wmem_allocator_t* scope, std::string_view text) {
+    return is_printable_ascii(text) ? text : printable(scope, text);
+}
 
 /// A copy that lasts as long as Wireshark runs, for the names that it registers without copying.
 const char* permanent(std::string_view text);

@@ -2,7 +2,6 @@
 #include "plugin/epan/tree.hpp"
 
 #include <algorithm>
-
 #include <utility>
 
 namespace mqlens::epan {
@@ -63,84 +62,97 @@ bool fits(Field field, const Scalar& value) {
     }
 }
 
-Node Node::put(Field field, Span span, const Scalar& value) const {
+proto_item* Node::put(Field field, Span span, const Scalar& value) const {
     const int id = field->id;
-    const auto at = static_cast<int>(span.offset);
+    const int at = start_of(span);
     const auto size = static_cast<int>(span.size);
     switch (field->type) {
+    case FT_NONE:
+    case FT_PROTOCOL: return proto_tree_add_item(tree_, id, bytes_.tvb, at, size, ENC_NA);
     case FT_BOOLEAN:
-        return with(proto_tree_add_boolean(tree_, id, tvb_, at, size, get_or_zero<bool>(value) ? 1 : 0));
+        return proto_tree_add_boolean(tree_, id, bytes_.tvb, at, size, get_or_zero<bool>(value) ? 1 : 0);
     case FT_UINT8:
     case FT_UINT16:
     case FT_UINT32:
     case FT_FRAMENUM:
-        return with(
-            proto_tree_add_uint(tree_, id, tvb_, at, size, integer_in<std::uint32_t>(value).value_or(0)));
+        return proto_tree_add_uint(tree_, id, bytes_.tvb, at, size,
+                                   integer_in<std::uint32_t>(value).value_or(0));
     case FT_UINT64:
-        return with(
-            proto_tree_add_uint64(tree_, id, tvb_, at, size, integer_in<std::uint64_t>(value).value_or(0)));
+        return proto_tree_add_uint64(tree_, id, bytes_.tvb, at, size,
+                                     integer_in<std::uint64_t>(value).value_or(0));
+    case FT_STRING:
+        if (const auto* text = std::get_if<std::string_view>(&value)) {
+            return put_text(field, span, *text);
+        }
+        [[fallthrough]];
+    default: return put_rare(field, span, value);
+    }
+}
+
+// epan makes its own copy, but needs the text terminated.
+[[gnu::noinline]] proto_item* Node::put_text(Field field, Span span, std::string_view text) const {
+    std::array<char, 256> copy; // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read.
+    const bool is_plain = text.size() < copy.size() && is_printable_ascii(text);
+    if (is_plain) {
+        copy[text.copy(copy.data(), text.size())] = '\0';
+    }
+    return proto_tree_add_string(tree_, field->id, bytes_.tvb, start_of(span), static_cast<int>(span.size),
+                                 is_plain ? copy.data() : valid_text(pool(), text));
+}
+
+// Apart, so that put() needs no stack frame.
+[[gnu::noinline]] proto_item* Node::put_rare(Field field, Span span, const Scalar& value) const {
+    const int id = field->id;
+    const int at = start_of(span);
+    const auto size = static_cast<int>(span.size);
+    switch (field->type) {
     case FT_INT64:
-        return with(
-            proto_tree_add_int64(tree_, id, tvb_, at, size, integer_in<std::int64_t>(value).value_or(0)));
+        return proto_tree_add_int64(tree_, id, bytes_.tvb, at, size,
+                                    integer_in<std::int64_t>(value).value_or(0));
     case FT_DOUBLE:
-        return with(proto_tree_add_double(tree_, id, tvb_, at, size,
-                                          std::holds_alternative<float>(value) ? get_or_zero<float>(value)
-                                                                               : get_or_zero<double>(value)));
+        return proto_tree_add_double(tree_, id, bytes_.tvb, at, size,
+                                     std::holds_alternative<float>(value) ? get_or_zero<float>(value)
+                                                                          : get_or_zero<double>(value));
     case FT_ABSOLUTE_TIME:
     case FT_RELATIVE_TIME: {
         const auto [seconds, nanoseconds] = get_or_zero<Timestamp>(value);
         const nstime_t time{static_cast<time_t>(seconds), nanoseconds};
-        return with(proto_tree_add_time(tree_, id, tvb_, at, size, &time));
+        return proto_tree_add_time(tree_, id, bytes_.tvb, at, size, &time);
     }
     case FT_GUID: {
         const e_guid_t guid = guid_of(std::get<Uuid>(value));
-        return with(proto_tree_add_guid(tree_, id, tvb_, at, size, &guid));
+        return proto_tree_add_guid(tree_, id, bytes_.tvb, at, size, &guid);
     }
     case FT_BYTES: {
         const auto bytes = get_or_zero<Bytes>(value);
-        return with(proto_tree_add_bytes_with_length(tree_, id, tvb_, at, size, bytes.data(),
-                                                     static_cast<int>(bytes.size())));
+        return proto_tree_add_bytes_with_length(tree_, id, bytes_.tvb, at, size, bytes.data(),
+                                                static_cast<int>(bytes.size()));
     }
-    case FT_STRING: {
-        const auto* text = std::get_if<std::string_view>(&value);
-        const char* valid = valid_text(pool(), text != nullptr ? *text : text_form(pool(), value));
-        return with(proto_tree_add_string(tree_, id, tvb_, at, size, valid));
-    }
-    default: return with(proto_tree_add_item(tree_, id, tvb_, at, size, ENC_NA));
+    case FT_STRING: return put_text(field, span, text_form(pool(), value));
+    default: return proto_tree_add_item(tree_, id, bytes_.tvb, at, size, ENC_NA);
     }
 }
 
-Node Node::add_protocol(int protocol, Span span) const {
-    return with(proto_tree_add_item(tree_, protocol, tvb_, static_cast<int>(span.offset),
-                                    static_cast<int>(span.size), ENC_NA));
+Node Node::add_protocol(Field protocol) const {
+    if (tree_ == nullptr) {
+        return *this;
+    }
+    tree_data_t& data = *PTREE_DATA(tree_);
+    const bool is_unseen =
+        !visible_ && data.fake_protocols &&
+        (protocol->ref_type == HF_REF_TYPE_NONE || protocol->ref_type == HF_REF_TYPE_INDIRECT);
+    proto_item* const last = tree_->last_child;
+    if (is_unseen && last != nullptr && PITEM_FINFO(last) != nullptr &&
+        PITEM_FINFO(last)->hfinfo == protocol) {
+        ++data.count; // epan takes a protocol that adds no item for one that was not there.
+        return with(last);
+    }
+    return with(put(protocol, {0, bytes_.span.size}, {}));
 }
 
 Node Node::add_expert(expert_field* expert, Span span, const char* text) const {
-    return with(proto_tree_add_expert_format(tree_, pinfo_, expert, tvb_, static_cast<int>(span.offset),
+    return with(proto_tree_add_expert_format(tree_, pinfo_, expert, bytes_.tvb, start_of(span),
                                              static_cast<int>(span.size), "%s", text));
-}
-
-Node Node::branch(int subtree) const {
-    Node node = skip();
-    if (item_ != nullptr) {
-        node.tree_ = proto_item_add_subtree(item_, subtree);
-        node.item_ = item_;
-    }
-    return node;
-}
-
-Node Node::generated() const {
-    if (visible_) {
-        proto_item_set_generated(item_);
-    }
-    return *this;
-}
-
-Node Node::hidden() const {
-    if (visible_) {
-        proto_item_set_hidden(item_);
-    }
-    return *this;
 }
 
 Node Node::annotate(const char* note) const {

@@ -6,6 +6,8 @@
 
 #include "codec/core/scalar.hpp"
 #include "plugin/epan/fields.hpp"
+#include "plugin/epan/label.hpp"
+#include "plugin/epan/printed_fields.hpp"
 
 #include <algorithm>
 
@@ -14,6 +16,18 @@ namespace mqlens::epan {
 struct Span {
     std::uint32_t offset = 0;
     std::uint32_t size = 0;
+};
+
+/// Some bytes of a tvb. Unlike a tvb of their own, it costs nothing.
+struct Region {
+    tvbuff_t* tvb = nullptr;
+    Span span = {};
+
+    [[nodiscard]] static Region whole(tvbuff_t* tvb) { return {tvb, {0, tvb_captured_length(tvb)}}; }
+    [[nodiscard]] Region part(Span inside) const { return {tvb, {span.offset + inside.offset, inside.size}}; }
+    [[nodiscard]] tvbuff_t* subset() const {
+        return tvb_new_subset_length(tvb, static_cast<int>(span.offset), static_cast<int>(span.size));
+    }
 };
 
 /// The bytes of a decoded value of either protocol.
@@ -28,12 +42,13 @@ Span span_of(const auto& value) {
 class Node {
 public:
     /// `tree` may be null.
-    Node(packet_info* pinfo, tvbuff_t* tvb, proto_tree* tree)
-        : pinfo_(pinfo), tvb_(tvb), tree_(tree), visible_(tree != nullptr && PTREE_DATA(tree)->visible) {}
+    Node(packet_info* pinfo, Region bytes, proto_tree* tree)
+        : pinfo_(pinfo), bytes_(bytes), tree_(tree),
+          visible_(tree != nullptr && PTREE_DATA(tree)->visible && !mark_printed_fields()) {}
 
     [[nodiscard]] packet_info* pinfo() const { return pinfo_; }
     [[nodiscard]] wmem_allocator_t* pool() const { return pinfo_->pool; }
-    [[nodiscard]] tvbuff_t* tvb() const { return tvb_; }
+    [[nodiscard]] Region bytes() const { return bytes_; }
     [[nodiscard]] proto_tree* tree() const { return tree_; }
     [[nodiscard]] bool is_visible() const { return visible_; }
     /// For a protocol: whether it or any of its fields is wanted.
@@ -56,27 +71,44 @@ public:
     }
 
     /// The same place, counting in other bytes.
-    [[nodiscard]] Node over(tvbuff_t* tvb) const { return {pinfo_, tvb, tree_}; }
+    [[nodiscard]] Node over(Region bytes) const {
+        Node node = with(nullptr);
+        node.bytes_ = bytes;
+        return node;
+    }
 
     /// The value is converted to the field's type. A field without a value takes none.
     Node add(Field field, Span span, const Scalar& value = {}) const {
-        return wants(field) ? put(field, span, value) : skip();
+        return with(wants(field) ? put(field, span, value) : nullptr);
     }
     /// A field that stands for no bytes.
     Node derive(Field field, const Scalar& value = {}) const { return add(field, {}, value).generated(); }
-    /// Always added: epan takes a protocol without an item for one that was not there.
-    [[nodiscard]] Node add_protocol(int protocol, Span span) const;
+    /// Over all the bytes. Where nobody looks at the item itself, the frames of a packet share one.
+    [[nodiscard]] Node add_protocol(Field protocol) const;
     Node add_expert(expert_field* expert, Span span, const char* text) const;
 
     /// Lets the item have children.
-    [[nodiscard]] Node branch(int subtree) const;
-    Node generated() const;
-    Node hidden() const;
+    [[nodiscard]] Node branch(int subtree) const {
+        Node node = *this;
+        node.tree_ = item_ != nullptr ? proto_item_add_subtree(item_, subtree) : tree_;
+        return node;
+    }
+    Node generated() const {
+        proto_item_set_generated(visible_ ? item_ : nullptr);
+        return *this;
+    }
+    Node hidden() const {
+        proto_item_set_hidden(visible_ ? item_ : nullptr);
+        return *this;
+    }
 
-    /// As printf. Text among the arguments must be printable already.
-    Node label(const char* format, auto first, auto... rest) const {
+    /// Joins text, which must be printable already, and numbers.
+    template <typename... Parts>
+    Node label(const Parts&... parts) const {
         if (visible_ && item_ != nullptr) {
-            proto_item_set_text(item_, format, first, rest...);
+            Label label;
+            (label.append(parts), ...);
+            label.give_to(item_);
         }
         return *this;
     }
@@ -84,16 +116,18 @@ public:
     Node annotate(const char* note) const;
 
 private:
-    [[nodiscard]] Node put(Field field, Span span, const Scalar& value) const;
+    [[nodiscard]] proto_item* put(Field field, Span span, const Scalar& value) const;
+    [[nodiscard]] proto_item* put_text(Field field, Span span, std::string_view text) const;
+    [[nodiscard]] proto_item* put_rare(Field field, Span span, const Scalar& value) const;
+    [[nodiscard]] int start_of(Span span) const { return static_cast<int>(bytes_.span.offset + span.offset); }
     [[nodiscard]] Node with(proto_item* item) const {
         Node node = *this;
         node.item_ = item;
         return node;
     }
-    [[nodiscard]] Node skip() const { return with(nullptr); }
 
     packet_info* pinfo_;
-    tvbuff_t* tvb_;
+    Region bytes_;
     proto_tree* tree_;
     proto_item* item_ = nullptr;
     bool visible_;
@@ -101,8 +135,14 @@ private:
 
 static_assert(std::is_trivially_destructible_v<Node> && std::is_trivially_destructible_v<Scalar>);
 
-/// The text form of a scalar or of either protocol's value, in the packet's pool.
+/// The text form of a scalar or of either protocol's value. It lasts as long as the value's bytes and the
+/// pool.
 std::string_view text_form(wmem_allocator_t* pool, const auto& value, std::size_t limit = whole_text) {
+    if constexpr (requires { value.as_text(); }) {
+        if (const auto text = value.as_text(); text && text->size() <= limit) {
+            return *text;
+        }
+    }
     std::string text;
     append_text(text, value, limit);
     return {static_cast<const char*>(wmem_memdup(pool, text.c_str(), text.size() + 1)), text.size()};

@@ -44,14 +44,14 @@ private:
                Dissector::body_matters(record, node);
     }
 
-    tvbuff_t* show_wire(const Frame& frame, epan::Node node, Budget& budget) const override {
+    epan::Region show_wire(const Frame& frame, epan::Node node, bool with_body,
+                           Budget& budget) const override {
         if (frame.record->type == analysis::greeting_type) {
             node.add(fields_.magic, {0, firemq::magic.size()}, as_text(frame.bytes));
         } else {
-            const bool with_body = preferences.dissect_bodies && body_matters(*frame.record, node);
             FiremqTree(fields_, values, bodies, budget).show(node, frame, read(frame), with_body);
         }
-        return nullptr;
+        return {};
     }
 
     [[nodiscard]] Headline own_headline(const Frame& frame) const override {

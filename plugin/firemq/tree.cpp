@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "plugin/firemq/tree.hpp"
 
+#include "codec/firemq/keys.hpp"
 #include "codec/firemq/text.hpp"
 
 #include <bit>
@@ -141,10 +142,10 @@ schema::KeySet FiremqTree::show_keys(Node node, const Value& map, schema::KeySet
     schema::KeySet present = 0;
     firemq::Reader reader = map.elements();
     for (Value key, value; reader.next(key) && reader.next(value) && values_.admit(node, budget_);) {
-        std::optional<std::size_t> row = schema::find_key(key, own);
-        row = row ? row : schema::find_key(key, others);
-        if (row && show_key(node, *row, key, value)) {
-            present |= schema::bit_of(*row);
+        const schema::Key* known = schema::find_key(key, own);
+        known = known != nullptr ? known : schema::find_key(key, others);
+        if (known != nullptr && show_key(node, row_of(*known), key, value)) {
+            present |= schema::bit_of(row_of(*known));
         } else {
             show_entry(node, values_.entries, key, value);
         }

@@ -52,21 +52,21 @@ tvbuff_t* payload_of(const Located& frame, packet_info* pinfo) {
     const WebSocketFrame parts(frame.bytes);
     const auto size = static_cast<std::uint32_t>(parts.payload.size());
     if (parts.mask.empty() || parts.is_control || parts.is_compressed || size == 0) {
-        return Located{frame.tvb, {frame.span.offset + frame.span.size - size, size}}.subset();
+        return frame.region.part({frame.region.span.size - size, size}).subset();
     }
     const void* unmasked = [&] {
         Buffer bytes;
         parts.unmask_into(bytes);
         return wmem_memdup(pinfo->pool, bytes.data(), size);
     }();
-    return epan::add_source(pinfo, frame.tvb, {static_cast<const std::uint8_t*>(unmasked), size},
+    return epan::add_source(pinfo, frame.region.tvb, {static_cast<const std::uint8_t*>(unmasked), size},
                             "Unmasked payload");
 }
 
 void show_websocket_frame(Capture& capture, const Located& frame, packet_info* pinfo, proto_tree* tree) {
     SegmentVisit& visit = capture.visit.segment;
     visit.unmasked = nullptr;
-    epan::call_contained(neighbours.websocket, frame.subset(), pinfo, tree, nullptr);
+    epan::call_contained(neighbours.websocket, frame.region.subset(), pinfo, tree, nullptr);
     const WebSocketFrame parts(frame.bytes);
     const bool is_whole = visit.unmasked != nullptr && parts.starts_message &&
                           tvb_captured_length(visit.unmasked) == parts.payload.size();
@@ -83,15 +83,14 @@ Located locate(const Capture& capture, const Placement& placement, packet_info* 
         const Bytes payload = bytes_of(visit.tvb).subspan(visit.header_size);
         if (copy.offset && *copy.offset <= payload.size() &&
             as_text(payload).substr(*copy.offset).starts_with(as_text(copy.bytes))) {
-            return {visit.tvb,
-                    {visit.header_size + *copy.offset, placement.size},
+            return {{visit.tvb, {visit.header_size + *copy.offset, placement.size}},
                     payload.subspan(*copy.offset, placement.size)};
         }
         for (const std::uint32_t packet : copy.earlier_packets) {
             epan::depend_on(pinfo, packet);
         }
-        return {name != nullptr ? epan::add_source(pinfo, visit.tvb, copy.bytes, name) : nullptr,
-                {0, placement.size},
+        return {{name != nullptr ? epan::add_source(pinfo, visit.tvb, copy.bytes, name) : nullptr,
+                 {0, placement.size}},
                 copy.bytes,
                 copy.earlier_packets};
     }
@@ -105,7 +104,7 @@ Located locate(const Capture& capture, const Placement& placement, packet_info* 
     if (std::size_t{offset} + placement.size > bytes.size()) {
         return {};
     }
-    return {tvb, {offset, placement.size}, bytes.subspan(offset, placement.size)};
+    return {{tvb, {offset, placement.size}}, bytes.subspan(offset, placement.size)};
 }
 
 void decrypt_records(Capture& capture, packet_info* pinfo, proto_tree* tree) {
@@ -140,12 +139,12 @@ void show_envelopes(Capture& capture, packet_info* pinfo, proto_tree* tree) {
         const bool is_http = placement.envelope == Envelope::http_head;
         const Located located = locate(capture, placement, pinfo,
                                        is_http ? "Reassembled HTTP head" : "Reassembled WebSocket frame");
-        if (located.tvb != nullptr && is_http) {
+        if (located.region.tvb != nullptr && is_http) {
             const Carrier carrier =
                 capture.scratch.buffers[Carrier::tls].empty() ? Carrier::tcp : Carrier::tls;
-            epan::call_contained(neighbours.handle_for(Foreign::http, carrier), located.subset(), pinfo, tree,
-                                 nullptr);
-        } else if (located.tvb != nullptr) {
+            epan::call_contained(neighbours.handle_for(Foreign::http, carrier), located.region.subset(),
+                                 pinfo, tree, nullptr);
+        } else if (located.region.tvb != nullptr) {
             show_websocket_frame(capture, located, pinfo, tree);
         }
     }

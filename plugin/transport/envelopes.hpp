@@ -16,15 +16,10 @@ void show_envelopes(Capture& capture, packet_info* pinfo, proto_tree* tree);
 
 /// A find among the packet's bytes. A copy becomes a data source of its own, under `name`.
 struct Located {
-    /// Null if its buffer has not come again.
-    tvbuff_t* tvb = nullptr;
-    epan::Span span = {};
+    /// Without a tvb if its buffer has not come again.
+    epan::Region region = {};
     Bytes bytes = {};
     std::span<const std::uint32_t> earlier_packets = {};
-
-    [[nodiscard]] tvbuff_t* subset() const {
-        return tvb_new_subset_length(tvb, static_cast<int>(span.offset), static_cast<int>(span.size));
-    }
 };
 Located locate(const Capture& capture, const Placement& placement, packet_info* pinfo, const char* name);
 

@@ -78,6 +78,7 @@ int show_each_frame(tvbuff_t* /*segment*/, packet_info* pinfo, proto_tree* tree,
                 .history = &capture.history,
                 .diagnosis = PINFO_FD_VISITED(pinfo) ? &capture.diagnosis() : nullptr,
                 .conclusion = PINFO_FD_VISITED(pinfo) ? &capture.conclusion_of(*connection.id()) : nullptr};
+    const epan::Node root(pinfo, {capture.visit.segment.tvb}, tree);
     capture.visit.is_showing = true;
     for (const Placement& placement : capture.scratch.placements) {
         if (placement.is_envelope) {
@@ -91,7 +92,7 @@ int show_each_frame(tvbuff_t* /*segment*/, packet_info* pinfo, proto_tree* tree,
                              : placement.is_belated ? "Frame of an earlier packet"
                                                     : "Reassembled frame";
         const Located located = is_shown || is_tapped ? locate(capture, placement, pinfo, source) : Located{};
-        if (located.bytes.empty() && located.tvb == nullptr) {
+        if (located.bytes.empty() && located.region.tvb == nullptr) {
             continue;
         }
         frame.bytes = located.bytes;
@@ -106,10 +107,10 @@ int show_each_frame(tvbuff_t* /*segment*/, packet_info* pinfo, proto_tree* tree,
         }
         keep_parts_with(*frame.record, pinfo);
         if (!adds_to_stock) {
-            dissector.show(frame, {pinfo, located.tvb, tree}, located.span, info, capture.visit.budget);
+            dissector.show(frame, root.over(located.region), info, capture.visit.budget);
         } else if (is_shown) {
             // It claims no bytes: those are the stock dissector's to show, passwords and all.
-            dissector.show(frame, {pinfo, capture.visit.segment.tvb, tree}, {}, info, capture.visit.budget);
+            dissector.show(frame, root, info, capture.visit.budget);
         }
     }
     capture.visit.is_showing = false;
@@ -137,8 +138,8 @@ void explain_segment(const SegmentRecord& record, const analysis::Connection& co
 void show_frameless(Capture& capture, const analysis::Finding& finding, const analysis::Diagnosis* diagnosis,
                     packet_info* pinfo, proto_tree* tree) {
     const analysis::Connection& connection = capture.connection(finding.frame.connection);
-    const epan::Node item = epan::Node(pinfo, capture.visit.segment.tvb, tree)
-                                .add_protocol(shared_protocol, {})
+    const epan::Node item = epan::Node(pinfo, {capture.visit.segment.tvb}, tree)
+                                .add_protocol(proto_registrar_get_nth(static_cast<unsigned>(shared_protocol)))
                                 .branch(shared_subtree);
     dissector_of(*connection.known().protocol()).findings.show_one(finding, connection, diagnosis, item);
     if (info(finding.kind).severity != analysis::Severity::note && !is_beside_stock(connection)) {

@@ -39,6 +39,12 @@ void feed(Capture& capture, const Segment& segment) {
     }
 }
 
+// A report wants only two things of TCP's dissector: the numbers of streams, and the way to TLS's.
+bool report_needs_tcp(const Segment& segment, const analysis::ConnectionTable::FeedResult& fed) {
+    return !fed.is_owned || fed.is_first_owned || segment.syn || segment.fin || segment.rst ||
+           !fed.connection->stream || fed.connection->known().has_tls;
+}
+
 } // namespace
 
 Bytes bytes_of(tvbuff_t* tvb) {
@@ -92,7 +98,10 @@ int dissect_segment(tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree, void* d
     if (visit.fed.is_first_owned && !segment->syn) {
         keep_conversation(pinfo, *segment);
     }
-    const int taken = call_dissector_only(neighbours.tcp, tvb, pinfo, tree, data);
+    const bool needs_tcp =
+        capture->keeps_frames || report_needs_tcp(*segment, visit.fed) || epan::is_tcp_looked_at(pinfo, tree);
+    const int taken = needs_tcp ? call_dissector_only(neighbours.tcp, tvb, pinfo, tree, data)
+                                : static_cast<int>(tvb_reported_length(tvb));
     if (visit.fed.is_first_owned && segment->syn) {
         keep_conversation(pinfo, *segment);
     }

@@ -31,9 +31,9 @@ void give_frames_to_stock(Capture& capture, packet_info* pinfo, proto_tree* tree
             !placement.is_envelope && placement.kind == Piece::Kind::frame && frames_left > 0
                 ? locate(capture, placement, pinfo, "Reassembled frame")
                 : Located{};
-        if (located.tvb != nullptr) {
+        if (located.region.tvb != nullptr) {
             --frames_left;
-            epan::call_contained(neighbours.older_amqp, located.subset(), pinfo, tree, nullptr);
+            epan::call_contained(neighbours.older_amqp, located.region.subset(), pinfo, tree, nullptr);
         }
     }
     capture.visit.is_showing = false;

@@ -1,101 +1,55 @@
 """Measure tshark with the plugin, with the stock dissector, and with neither. Started by scripts/bench.
 
 A dissector's cost is what tshark spends beyond the floor: the same run, with the broker's port decoded as
-plain data. What each takes to start, measured on one packet, is left out.
+plain data.
 """
 
-import json
-import os
-import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import workload
+from measure import Contenders, Run, Usage, side_by_side
 
-MQLENS_ENV = Path(__file__).resolve().parents[1] / "mqlens-env"
-COUNTED_MESSAGES, TIMED_MESSAGES, LONG_RUN_MESSAGES = 10_000, 200_000, 1_000_000
-TIMED_RUNS = 3
+COUNTED_MESSAGES, TIMED_MESSAGES, LONG_RUN_MESSAGES = 10_000, 500_000, 1_000_000
 RESET_PACKETS = 50_000
-VIEWS = ("Packet list", "Display filter")
+# What the command gives tshark for a report, for the meters that cannot follow it there.
+REPORT_OPTIONS = ("-q", "-otcp.analyze_sequence_numbers:FALSE", "-otcp.desegment_tcp_streams:FALSE",
+                  "-omqlens.report_only:TRUE")
+# The stock dissector leaves bodies alone.
+WITHOUT_BODIES = ("-oamqp1.dissect_bodies:FALSE", "-ofiremq.dissect_bodies:FALSE")
 
 
-class Usage(NamedTuple):
-    seconds: float
-    megabytes: float
+class Names(NamedTuple):
+    """What a dissector calls the number of a delivery and the id of a message."""
+
+    number: str
+    message_id: str
+
+    def views(self) -> dict[str, tuple[str, ...]]:
+        return {"Packet list": (),
+                "Filter on a frame's field": ("-Y", f"{self.number} == 1234"),
+                "Filter on a message's field": ("-Y", f'{self.message_id} == "order-00001234"'),
+                "Field export (`-T fields`)": ("-Tfields", "-e", self.message_id),
+                "Whole tree (`-V`)": ("-V",)}
+
+
+STOCK = Names("amqp.performative.arguments.deliveryId", "amqp.message.messageId.string")
+STOCK_091 = Names("amqp.method.arguments.delivery_tag", "amqp.method.properties.message_id")
+AMQP = Names("amqp1.transfer.delivery_id", "amqp1.properties.message_id")
+FIREMQ = Names("firemq.seq", "firemq.props.message_id")
 
 
 @dataclass(frozen=True)
-class Contender:
-    name: str
+class Bench:
     home: Path
-    plugins: Path
-    capture: Path
-    id_field: str
-    delivery_filter: str
-    options: tuple[str, ...] = ()
+    build: Path
 
-    @property
-    def floor(self) -> "Contender":
-        return replace(self, name="No dissector", plugins=self.home,
-                       options=("-d", "tcp.port==5672-5673,data"))
-
-    def view(self, name: str) -> tuple[str, ...]:
-        # The floor cannot know our fields, but any filter that needs a tree costs it the same.
-        wanted = "data.len == 1" if self == self.floor else self.delivery_filter
-        return ("-Y", wanted) if name == "Display filter" else ()
-
-    def run(self, *options: str, under: tuple[str, ...] = ()) -> subprocess.CompletedProcess[str]:
-        environment = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LC_ALL": "C.UTF-8",
-                       "WIRESHARK_PLUGIN_DIR": str(self.plugins)}
-        done = subprocess.run([MQLENS_ENV, *under, "tshark", "-n", "-r", self.capture, *self.options,
-                               *options], env=environment, capture_output=True, text=True, check=False)
-        if done.returncode:
-            sys.exit(f"{self.name}: tshark {' '.join(options)} failed: {done.stderr}")
-        return done
-
-    def instructions(self, *options: str) -> float:
-        counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={os.devnull}")
-        total = re.findall(r"refs: +([\d,]+)", self.run(*options, under=counter).stderr)[0]
-        return int(total.replace(",", ""))
-
-    def usage(self, *options: str) -> Usage:
-        meter = ("/usr/bin/time", "--format=%U %S %M")
-        user, system, kibibytes = map(float, self.run(*options, under=meter).stderr.split()[-3:])
-        return Usage(user + system, kibibytes * 1024 / 1e6)
-
-    def best_usage(self, *options: str) -> Usage:
-        return min(self.usage(*options) for _ in range(TIMED_RUNS))
-
-    def messages_decoded(self, *options: str) -> int:
-        return self.run("-T", "fields", "-e", self.id_field, *options).stdout.count("order-")
-
-    def prove(self, messages: int) -> None:
-        report = json.loads(self.run("-q", "-z", "mqlens,json").stdout)
-        counted = sum(link["messages"] for one in report["connections"] for link in one["links"])
-        if counted != messages or report["findings"]:
-            sys.exit(f"{self.name}: {counted} of {messages} messages, findings {report['findings']}")
-
-
-def contenders(home: Path, plugins: Path, messages: int) -> list[Contender]:
-    """The stock dissector, then the plugin on each protocol, all proven to decode every message."""
-    amqp = workload.write_amqp(home / "amqp.pcap", messages)
-    firemq = workload.write_firemq(home / "firemq.pcap", messages)
-    stock, *ours = [
-        Contender("Stock, AMQP", home, home, amqp, "amqp.message.messageId.string",
-                  "amqp.performative.arguments.deliveryId == 1234"),
-        Contender("mqlens, AMQP", home, plugins, amqp, "amqp1.properties.message_id",
-                  "amqp1.transfer.delivery_id == 1234"),
-        Contender("mqlens, FireMQ", home, plugins, firemq, "firemq.props.message_id", "firemq.seq == 1234")]
-    if stock.messages_decoded() != messages:
-        sys.exit("The stock dissector does not decode the whole workload")
-    for contender in ours:
-        contender.prove(messages)
-    return [stock, *ours]
+    def traffic(self, write: Callable[[Path, int], Path], count: int) -> Contenders:
+        return Contenders(self.home, self.build, write(self.home / f"{write.__name__}.pcap", count))
 
 
 def print_row(*cells: str) -> None:
@@ -108,87 +62,118 @@ def print_heading(title: str, *columns: str) -> None:
     print(f"|---|{'--:|' * (len(columns) - 1)}")
 
 
-def per_message(contender: Contender, view: str) -> float:
-    options = contender.view(view)
-    work = contender.instructions(*options) - contender.instructions(*options, "-c", "1")
-    return work / COUNTED_MESSAGES
+def messages_decoded(run: Run, names: Names) -> int:
+    return run.adding("-Tfields", "-e", names.message_id).output().count("order-")
 
 
-def count_beside_stock(home: Path, plugins: Path) -> None:
-    capture = workload.write_amqp091(home / "amqp091.pcap", COUNTED_MESSAGES)
-    stock = Contender("Stock", home, home, capture, "amqp.method.properties.message_id",
-                      "amqp.method.arguments.delivery_tag == 1234")
-    ours = replace(stock, name="mqlens", plugins=plugins)
-    ours.prove(COUNTED_MESSAGES)
-    if {one.messages_decoded() for one in (stock, ours)} != {COUNTED_MESSAGES}:
-        sys.exit("The stock dissector does not decode the whole AMQP 0-9-1 workload")
+def prove_stock(run: Run, names: Names) -> None:
+    if messages_decoded(run, names) != COUNTED_MESSAGES:
+        sys.exit("The stock dissector does not decode the whole workload")
+
+
+def per_message(run: Run, options: tuple[str, ...]) -> float:
+    return run.adding(*options).instructions() / COUNTED_MESSAGES
+
+
+def count_instructions(bench: Bench) -> None:
+    amqp, firemq = (bench.traffic(write, COUNTED_MESSAGES).proven(COUNTED_MESSAGES)
+                    for write in (workload.write_amqp, workload.write_firemq))
+    prove_stock(amqp.stock, STOCK)
+    print_heading(f"Instructions per message, over {COUNTED_MESSAGES:,} messages:",
+                  "Run", "Floor", "Stock", "AMQP 1.0", "Share of stock", "FireMQ", "Share of stock")
+    for view, options in STOCK.views().items():
+        floors = [per_message(traffic.floor, options) for traffic in (amqp, firemq)]
+        stock = per_message(amqp.stock, options) - floors[0]
+        costs = [per_message(traffic.plugin, (*names.views()[view], *WITHOUT_BODIES * ("-V" in options))) - floor
+                 for traffic, names, floor in zip((amqp, firemq), (AMQP, FIREMQ), floors)]
+        print_row(view, f"{floors[0]:,.0f}", f"{stock:,.0f}",
+                  *(cell for cost in costs for cell in (f"{cost:,.0f}", f"{cost / stock:.2f}")))
+    stock = per_message(amqp.stock, ("-q", "-zexpert"))
+    costs = [per_message(traffic.plugin, (*REPORT_OPTIONS, "-zmqlens,report")) for traffic in (amqp, firemq)]
+    print_row("`mqlens report`, beside `-q -z expert`", "included", f"{stock:,.0f}",
+              *(cell for cost in costs for cell in (f"{cost:,.0f}", f"{cost / stock:.2f}")))
+
+
+def count_beside_stock(bench: Bench) -> None:
+    traffic = bench.traffic(workload.write_amqp091, COUNTED_MESSAGES).proven(COUNTED_MESSAGES)
+    prove_stock(traffic.stock, STOCK_091)
+    prove_stock(traffic.plugin, STOCK_091)
     print_heading(f"AMQP 0-9-1, instructions per message, over {COUNTED_MESSAGES:,} messages:",
-                  "Run", "Floor", "Stock dissector", "Added by mqlens", "Share of stock")
-    for view in VIEWS:
-        floor, alone, both = (per_message(one, view) for one in (stock.floor, stock, ours))
+                  "Run", "Floor", "Stock", "Added by mqlens", "Share of stock")
+    for view, options in list(STOCK_091.views().items())[:2]:
+        floor, alone, both = (per_message(run, options) for run in (traffic.floor, traffic.stock, traffic.plugin))
         print_row(view, *(f"{cost:,.0f}" for cost in (floor, alone - floor, both - alone)),
                   f"{(both - alone) / (alone - floor):.2f}")
 
 
-def count_instructions(home: Path, plugins: Path) -> None:
-    everyone = contenders(home, plugins, COUNTED_MESSAGES)
-    print_heading(f"Instructions per message, over {COUNTED_MESSAGES:,} messages:",
-                  "Run", "Floor", "Dissector", "Share of stock")
-    for view in VIEWS:
-        floors = {floor.capture: per_message(floor, view) for floor in (one.floor for one in everyone[1:])}
-        costs = [per_message(one, view) - floors[one.capture] for one in everyone]
-        for one, cost in zip(everyone, costs):
-            print_row(f"{view}: {one.name}", f"{floors[one.capture]:,.0f}", f"{cost:,.0f}",
-                      f"{cost / costs[0]:.2f}")
+def usage_text(usage: Usage) -> str:
+    return f"{usage.seconds:.2f} s, {usage.megabytes:,.0f} MB"
 
 
-def measure_time(home: Path, plugins: Path) -> None:
-    everyone = contenders(home, plugins, TIMED_MESSAGES)
-    print_heading(f"The whole tshark process on {TIMED_MESSAGES:,} messages, best of {TIMED_RUNS}:",
-                  "Run", "CPU seconds", "Peak MB")
-    for view in VIEWS:
-        for one in everyone[0].floor, *everyone:
-            usage = one.best_usage(*one.view(view))
-            print_row(f"{view}: {one.name}", f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}")
+def measure_views(bench: Bench) -> None:
+    amqp, firemq = (bench.traffic(write, TIMED_MESSAGES).proven(TIMED_MESSAGES)
+                    for write in (workload.write_amqp, workload.write_firemq))
+    print_heading(f"CPU time and peak memory of the whole process, on {TIMED_MESSAGES:,} messages:",
+                  "Run", "Floor", "Stock", "AMQP 1.0", "Time over stock", "FireMQ", "Time over stock")
+    for view, options in list(STOCK.views().items())[:-1]:
+        floor, stock, *ours = side_by_side([
+            amqp.floor.adding(*options), amqp.stock.adding(*options),
+            amqp.plugin.adding(*AMQP.views()[view]), firemq.plugin.adding(*FIREMQ.views()[view])])
+        print_row(view, usage_text(floor), usage_text(stock),
+                  *(cell for one in ours for cell in (usage_text(one), f"{one.seconds / stock.seconds:.2f}")))
 
 
-def measure_memory(home: Path, plugins: Path) -> None:
-    everyone = contenders(home, plugins, LONG_RUN_MESSAGES)
-    reset = ("-M", str(RESET_PACKETS))
-    print_heading(f"Peak MB for the packet list of {LONG_RUN_MESSAGES:,} messages:", "Run", "At the start",
-                  "At the end", f"With `{' '.join(reset)}`", "Messages decoded with `-M`")
-    for one in everyone:
-        peaks = (one.usage(*options).megabytes for options in (("-c", "1"), (), reset))
-        print_row(one.name, *(f"{peak:.0f}" for peak in peaks), f"{one.messages_decoded(*reset):,}")
+def measure_traffic(bench: Bench) -> None:
+    print_heading("CPU time and peak memory of the whole process, by the kind of traffic:", "Traffic", "Capture",
+                  "Stock packet list", "With the plugin", "Time over stock", "Stock `-q -z expert`",
+                  "`mqlens report`", "Time over stock")
+    for name, write, count, messages, findings in (
+            ("{:,} small messages, in bursts", workload.write_amqp, TIMED_MESSAGES, TIMED_MESSAGES, ()),
+            ("{:,} small messages, one a packet", workload.write_single_frames, 200_000, 200_000, ()),
+            ("{:,} messages of 256 kB", workload.write_large_messages, 1_000, 1_000, ()),
+            ("{:,} connections of one message", workload.write_connections, 100_000, 100_000, ("churn",)),
+            ("{:,} exchanges of other protocols", workload.write_unrelated, 60_000, 0, ())):
+        traffic = bench.traffic(write, count).proven(messages, *findings)
+        usages = side_by_side([traffic.stock, traffic.plugin, traffic.stock.adding("-q", "-zexpert"), traffic.command])
+        print_row(name.format(count), f"{traffic.capture.stat().st_size / 1e6:.0f} MB",
+                  *(cell for stock, ours in (usages[:2], usages[2:])
+                    for cell in (usage_text(stock), usage_text(ours), f"{ours.seconds / stock.seconds:.2f}")))
+        traffic.capture.unlink()
 
 
-def measure_reports(home: Path, plugins: Path) -> None:
-    capture = workload.write_amqp(home / "amqp.pcap", LONG_RUN_MESSAGES)
-    # As the command runs tshark.
-    ours = Contender("mqlens", home, plugins, capture, "", "", (
-        "-q", "-otcp.analyze_sequence_numbers:FALSE", "-otcp.desegment_tcp_streams:FALSE",
-        "-omqlens.report_only:TRUE"))
-    ours.prove(LONG_RUN_MESSAGES)
-    print_heading(f"For {LONG_RUN_MESSAGES:,} messages:", "Command", "CPU seconds", "Peak MB", "Output, kB")
-    for name, taps in ("report", ["report"]), ("watch", ["watch", "report"]), ("--html", ["html"]):
-        options = [f"-zmqlens,{tap}" for tap in taps]
-        seconds, megabytes = ours.usage(*options)
-        size = len(ours.run(*options).stdout) / 1000
-        print_row(f"`mqlens {name}`", f"{seconds:.1f}", f"{megabytes:.0f}", f"{size:.0f}")
+def measure_one_frame(bench: Bench) -> None:
+    print_heading("One frame:", "Size", "`mqlens report`", "Packet list")
+    for megabytes in 20, 200:
+        traffic = bench.traffic(workload.write_one_frame, megabytes).proven(1)
+        print_row(f"{megabytes} MB", *map(usage_text, side_by_side([traffic.command, traffic.plugin])))
 
 
-PARTS: dict[str, Callable[[Path, Path], None]] = {
-    "instructions": count_instructions, "amqp091": count_beside_stock, "time": measure_time,
-    "memory": measure_memory, "reports": measure_reports}
+def measure_long_runs(bench: Bench) -> None:
+    traffic = bench.traffic(workload.write_amqp, LONG_RUN_MESSAGES).proven(LONG_RUN_MESSAGES)
+    print_heading(f"For {LONG_RUN_MESSAGES:,} messages, in {traffic.capture.stat().st_size / 1e6:.0f} MB:",
+                  "Run", "CPU time and peak memory")
+    runs = {"tshark's start": traffic.stock.adding("-c", "1"),
+            "`mqlens report`": traffic.command,
+            "`mqlens watch`": traffic.plugin.adding(*REPORT_OPTIONS, "-zmqlens,watch", "-zmqlens,report"),
+            "`mqlens --html`": traffic.command.adding("--html", "-"),
+            "Packet list": traffic.plugin,
+            f"Packet list with `-M {RESET_PACKETS}`": traffic.plugin.adding("-M", str(RESET_PACKETS))}
+    for name, usage in zip(runs, side_by_side(list(runs.values()))):
+        print_row(name, usage_text(usage))
+
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "instructions": count_instructions, "amqp091": count_beside_stock, "views": measure_views,
+    "traffic": measure_traffic, "one-frame": measure_one_frame, "long-runs": measure_long_runs}
 
 
 def main() -> None:
-    plugins, *parts = sys.argv[1:]
+    build, *parts = sys.argv[1:]
     if not set(parts) <= PARTS.keys():
         sys.exit(f"usage: scripts/bench {' '.join(f'[{name}]' for name in PARTS)}")
     with tempfile.TemporaryDirectory() as home:
         for name in parts or PARTS:
-            PARTS[name](Path(home), Path(plugins))
+            PARTS[name](Bench(Path(home), Path(build)))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,24 @@
-"""The benchmark's traffic: small JSON messages, alike in all protocols.
+"""The benchmark's traffic: JSON messages, alike in all protocols, and traffic that is no broker's.
 
-One connection publishes and another consumes, half of the messages each. They travel in bursts that fill
-whole segments, and each burst is settled by one frame and followed by fresh credit.
+Unless a writer says otherwise, one connection publishes and another consumes, half of the messages each.
+They travel in bursts that fill whole segments, and each burst is settled by one frame and followed by fresh
+credit.
 """
 
 import json
-from collections.abc import Iterator
+import random
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from scripted import amqp, amqp091, firemq
-from scripted.capture import Capture
+from scripted.capture import CLIENT, SERVER, Capture
+from scripted.carriers import Tls
 
 BURST = 50
 CREDIT = 200
+LARGE_BODY_SIZE = 256_000
+EXCHANGES_PER_CONNECTION = 20
+CLIENT_PORTS = range(32768, 61000)
 QUEUE = "orders"
 CONTENT_TYPE = "application/json"
 PROPERTIES = {"region": "eu-west", "tenant": "example", "attempt": 1}
@@ -29,24 +35,97 @@ def bursts(messages: int) -> Iterator[range]:
     return (range(first, first + BURST) for first in range(0, messages // 2, BURST))
 
 
-def write_amqp(path: Path, messages: int) -> Path:
+def amqp_payloads(body: bytes = BODY) -> Callable[[int], bytes]:
+    """Patching the id into one encoded message is much quicker than encoding each."""
+    template: bytes = amqp.message(body, app=PROPERTIES, message_id=message_id(0), content_type=CONTENT_TYPE)
+    return lambda number: template.replace(message_id(0).encode(), message_id(number).encode(), 1)
+
+
+def write_amqp(path: Path, messages: int, body: bytes = BODY, share_packets: bool = True) -> Path:
     capture = Capture()
     publisher = amqp.publisher(capture.connect(5672), f"/queues/{QUEUE}", credit=CREDIT)
     consumer = amqp.consumer(capture.connect(5672), f"/queues/{QUEUE}", credit=CREDIT)
-    # Patching the id into one encoded message is much quicker than encoding each.
-    template = amqp.message(BODY, app=PROPERTIES, message_id=message_id(0), content_type=CONTENT_TYPE)
-    before, _, after = template.partition(message_id(0).encode())
+    payload = amqp_payloads(body)
     for burst in bursts(messages):
-        transfers = [amqp.transfer(number, before + message_id(number).encode() + after) for number in burst]
+        transfers = [amqp.transfer(number, payload(number)) for number in burst]
         answer = (amqp.disposition(burst[0], burst[-1]),
                   amqp.flow(next_incoming_id=burst.stop, handle=0, delivery_count=burst.stop,
                             link_credit=CREDIT))
-        publisher.client(*transfers)
-        publisher.server(*answer)
-        consumer.server(*transfers)
-        consumer.client(*answer)
+        for send, reply in (publisher.client, publisher.server), (consumer.server, consumer.client):
+            for write in [b"".join(transfers)] if share_packets else transfers:
+                send(write)
+            reply(*answer)
     amqp.close(publisher)
     amqp.close(consumer)
+    capture.write(path)
+    return path
+
+
+def write_single_frames(path: Path, messages: int) -> Path:
+    """Each transfer has a packet of its own."""
+    return write_amqp(path, messages, share_packets=False)
+
+
+def write_large_messages(path: Path, messages: int) -> Path:
+    return write_amqp(path, messages, json.dumps({"scan": "x" * LARGE_BODY_SIZE}).encode())
+
+
+def write_one_frame(path: Path, megabytes: int) -> Path:
+    """One publish, in a single frame."""
+    capture = Capture()
+    publisher = amqp.publisher(capture.connect(5672), f"/queues/{QUEUE}")
+    publisher.client(amqp.transfer(0, amqp.message(bytes(megabytes * 10**6))))
+    publisher.server(amqp.disposition(0))
+    amqp.close(publisher)
+    capture.write(path)
+    return path
+
+
+class Script:
+    """Takes down what two peers send, so that it is encoded once for many connections."""
+
+    def __init__(self) -> None:
+        self.writes: list[tuple[str, bytes]] = []
+
+    def client(self, *frames: bytes) -> None:
+        self.writes.append((CLIENT, b"".join(frames)))
+
+    def server(self, *frames: bytes) -> None:
+        self.writes.append((SERVER, b"".join(frames)))
+
+
+def write_connections(path: Path, connections: int) -> Path:
+    """Each opens a link, publishes one message and closes."""
+    script = amqp.publisher(Script(), f"/queues/{QUEUE}")
+    script.client(amqp.transfer(0, amqp_payloads()(0)))
+    script.server(amqp.disposition(0))
+    script.client(amqp.frame("close"))
+    script.server(amqp.frame("close"))
+    capture = Capture()
+    for number in range(connections):
+        peers = capture.connect(5672, client_port=CLIENT_PORTS[number % len(CLIENT_PORTS)])
+        for side, data in script.writes:
+            peers.send(side, data.replace(message_id(0).encode(), message_id(number).encode()))
+        peers.fin()
+    capture.write(path)
+    return path
+
+
+def write_unrelated(path: Path, exchanges: int) -> Path:
+    """Requests and replies, in equal parts of HTTP, TLS on port 443, and a protocol that nobody knows."""
+    capture, noise = Capture(), random.Random(0).randbytes
+    reply = b"HTTP/1.1 200 OK\r\nContent-Length: 2000\r\n\r\n" + b"x" * 2000
+    for _ in range(exchanges // (3 * EXCHANGES_PER_CONNECTION)):
+        web, secure, unknown = capture.connect(80), Tls(capture.connect(443)), capture.connect(7777)
+        for _ in range(EXCHANGES_PER_CONNECTION):
+            for peers in web, secure:
+                peers.client(b"GET /orders HTTP/1.1\r\nHost: shop.example\r\n\r\n")
+                peers.server(reply)
+            unknown.client(noise(100))
+            unknown.server(noise(2000))
+        for peers in web, secure, unknown:
+            peers.tcp.fin()
+    capture.key_log = ""
     capture.write(path)
     return path
 

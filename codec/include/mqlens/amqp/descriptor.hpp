@@ -60,10 +60,16 @@ inline std::optional<Descriptor> descriptor_of(const Value& value) noexcept {
         return std::nullopt;
     }
     const std::uint8_t* descriptor = value.base_ + value.constructor_ + 1;
-    if (descriptor[0] == detail::smallulong_code) {
-        return Descriptor{descriptor[1]};
+    Descriptor code{descriptor[1]};
+    if (descriptor[0] != detail::smallulong_code) [[unlikely]] {
+        // Returning this optional as it is would make the compiler keep the common one in memory too.
+        const auto other = detail::read_descriptor({descriptor, value.base_ + value.end_});
+        if (!other) {
+            return std::nullopt;
+        }
+        code = *other;
     }
-    return detail::read_descriptor({descriptor, value.base_ + value.end_});
+    return code;
 }
 
 /// The type's name, such as "sasl-init"; empty for an unknown code.

@@ -54,7 +54,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t descriptor_size = 3;
+    static constexpr std::size_t descriptor_size = detail::small_descriptor_size;
 
     bool step_described() {
         if (at_ + descriptor_size >= end_ || base_[at_ + 1] != detail::smallulong_code) {

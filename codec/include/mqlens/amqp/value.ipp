@@ -38,6 +38,8 @@ inline constexpr std::uint8_t described_code = 0x00;
 inline constexpr std::uint8_t true_code = 0x41;
 inline constexpr std::uint8_t smallulong_code = 0x53;
 inline constexpr std::uint8_t boolean_code = 0x56;
+/// Nearly every descriptor on the wire is one smallulong.
+inline constexpr std::uint32_t small_descriptor_size = 3;
 
 inline std::uint32_t load_size(const std::uint8_t* at, std::uint8_t width) noexcept {
     return width == 1 ? *at : mqlens::detail::load_big_endian<std::uint32_t>(at);
@@ -122,7 +124,8 @@ inline Value Value::descriptor() const noexcept {
 inline Value Value::underlying() const noexcept {
     Value inner = *this;
     if (described_) {
-        inner.constructor_ = descriptor().end_;
+        const bool is_small = base_[constructor_ + 1] == detail::smallulong_code;
+        inner.constructor_ = is_small ? constructor_ + detail::small_descriptor_size : descriptor().end_;
         inner.begin_ = begin_ == constructor_ ? inner.constructor_ : begin_;
         inner.described_ = base_[inner.constructor_] == detail::described_code;
     }
@@ -162,12 +165,12 @@ inline bool Reader::read_constructor(Value& value) noexcept {
     if (!value.described_) {
         return true;
     }
-    // Nearly every descriptor on the wire is one smallulong.
-    if (end_ - at_ < 3 || base_[at_] != detail::smallulong_code || base_[at_ + 2] == detail::described_code) {
+    if (end_ - at_ < detail::small_descriptor_size || base_[at_] != detail::smallulong_code ||
+        base_[at_ + 2] == detail::described_code) {
         return read_descriptors(value);
     }
     value.code_ = base_[at_ + 2];
-    at_ += 3;
+    at_ += detail::small_descriptor_size;
     return true;
 }
 

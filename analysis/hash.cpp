@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "analysis/system/hash.hpp"
+#include "analysis/hash.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

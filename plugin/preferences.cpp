@@ -18,8 +18,8 @@ void register_shared_protocol() {
         &preferences.wait_for_late_segments);
     prefs_register_bool_preference(
         module, "report_only", "Keep only what the report needs",
-        "With tshark's -z mqlens,report or -z mqlens,json and no filter, show no frames and "
-        "keep none, which saves time and memory",
+        "With tshark's -z mqlens,report or -z mqlens,json and no filter, show no frames, "
+        "keep none, and pass over TCP's dissector where nothing needs it, which saves time and memory",
         &preferences.report_only);
     prefs_register_bool_preference(module, "report_color", "Colour the report",
                                    "For -z mqlens,report on a terminal", &preferences.report_color);

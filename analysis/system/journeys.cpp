@@ -10,22 +10,21 @@ namespace {
 constexpr unsigned most_deliveries_searched = 32;
 constexpr unsigned most_publishes_searched = 16;
 
-// A message that was cut short is known by its id alone.
-std::optional<std::uint64_t> key_of(std::string_view id, std::optional<Bytes> body) {
-    if (id.empty()) {
-        return body ? std::optional(hash_of(*body)) : std::nullopt;
-    }
-    return hash_of(id, body ? hash_of(*body) : 1);
-}
-
 bool is_waiting(const SeenPublish& publish) {
     return !publish.is_delivered && !publish.is_refused();
 }
 
 } // namespace
 
-PublishMatch Journeys::on_publish(SeenPublish& publish, const Content& content) {
-    const std::optional<std::uint64_t> key = key_of(content.id, content.body);
+// A message that was cut short is known by its id alone.
+Journeys::Key Journeys::key_of(const Content& content) {
+    if (content.id.empty()) {
+        return content.body ? Key(hash_of(*content.body)) : std::nullopt;
+    }
+    return hash_of(content.id, content.body ? hash_of(*content.body) : 1);
+}
+
+PublishMatch Journeys::on_publish(SeenPublish& publish, const Content& content, const Key& key) {
     publish.key = key.value_or(0);
     publish.oldest_waiting = publish.id;
     publish.is_repeat = !content.body;
@@ -51,8 +50,7 @@ PublishMatch Journeys::on_publish(SeenPublish& publish, const Content& content) 
     return match;
 }
 
-Sighting* Journeys::find_alike(SeenDelivery& delivery, const Content& content) {
-    const std::optional<std::uint64_t> key = key_of(content.id, content.body);
+Sighting* Journeys::find_alike(SeenDelivery& delivery, const Content& content, const Key& key) {
     if (!key) {
         return nullptr;
     }
@@ -155,12 +153,12 @@ void Journeys::tie(DeliveryMatch& match, SeenPublish& latest, const SeenDelivery
     }
 }
 
-DeliveryMatch Journeys::on_delivery(SeenDelivery& delivery, const Content& content) {
+DeliveryMatch Journeys::on_delivery(SeenDelivery& delivery, const Content& content, const Key& key) {
     DeliveryMatch match{.delivery = delivery, .is_dead_letter = content.is_dead_lettered};
     delivery.first_attempt = delivery.id;
     delivery.redelivery_mark = content.redelivery_mark;
     delivery.is_repeat = !content.body;
-    Sighting* alike = find_alike(delivery, content);
+    Sighting* alike = find_alike(delivery, content, key);
     if (alike == nullptr) {
         delivery.journey = next_journey_++;
         delivery.latest_delivery = delivery.queue != nullptr ? delivery.id : no_message;

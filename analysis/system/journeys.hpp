@@ -39,13 +39,17 @@ class Journeys {
 public:
     Journeys(Sightings& sightings, const Roster& roster) : sightings_(sightings), roster_(roster) {}
 
+    /// What a message is known by, if anything.
+    using Key = std::optional<std::uint64_t>;
+    static Key key_of(const Content& content);
+
     /// Its destination has been set.
-    PublishMatch on_publish(SeenPublish& publish, const Content& content);
+    PublishMatch on_publish(SeenPublish& publish, const Content& content, const Key& key);
     /// So has its queue, unless it takes the message from none.
-    DeliveryMatch on_delivery(SeenDelivery& delivery, const Content& content);
+    DeliveryMatch on_delivery(SeenDelivery& delivery, const Content& content, const Key& key);
 
 private:
-    Sighting* find_alike(SeenDelivery& delivery, const Content& content);
+    Sighting* find_alike(SeenDelivery& delivery, const Content& content, const Key& key);
     [[nodiscard]] const SeenDelivery* latest_from(const Queue* queue, const Sighting& alike) const;
     [[nodiscard]] bool has_failed(const SeenDelivery& earlier, const SeenDelivery& later,
                                   const Content& content, const Sighting& alike) const;

@@ -38,26 +38,21 @@ void Sightings::forget_oldest() {
     --count_;
 }
 
-Sighting* Sightings::add(const Message& message, MessageId carrier) {
-    Sighting* sighting = get(message.id);
-    if (sighting == nullptr) {
-        return nullptr;
-    }
+void Sightings::fill(Sighting& sighting, const Message& message, MessageId carrier) {
     if (carrier != message.id) {
         SeenBatch* batch = find<SeenBatch>(carrier);
         batch = batch != nullptr ? batch : make<SeenBatch>(carrier);
         if (batch != nullptr) {
             batch->first_member = std::min(batch->first_member, message.id);
             batch->last_member = message.id;
-            *sighting = *batch;
+            sighting = *batch;
         }
     }
-    sighting->id = message.id;
-    sighting->time = message.sent.time;
-    sighting->link = message.link;
-    sighting->frame = message.sent.id;
-    sighting->packet = message.sent.packet;
-    return sighting;
+    sighting.id = message.id;
+    sighting.time = message.sent.time;
+    sighting.link = message.link;
+    sighting.frame = message.sent.id;
+    sighting.packet = message.sent.packet;
 }
 
 MessageId* Sightings::link_to(std::uint64_t key) {

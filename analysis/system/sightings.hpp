@@ -97,15 +97,18 @@ public:
     /// Of any type. It makes room for a new id, which may forget the oldest. Null if it has been forgotten.
     Sighting* get(MessageId id) { return remembers(id) || make_room(id) ? &common(slot_of(id)) : nullptr; }
     /// For a whole message. If `carrier` is another, it is the next member of that batch, and shares its
-    /// fate.
-    Sighting* add(const Message& message, MessageId carrier);
-    /// Gives it a type, and keeps what is known of it.
+    /// fate. Null if it has been forgotten.
     template <typename T>
-    T* make(MessageId id) {
-        const Sighting* known = get(id);
-        return known != nullptr ? &slot_of(id).template emplace<T>(T{{*known}}) : nullptr;
+    T* add(const Message& message, MessageId carrier) {
+        T* sighting = make<T>(message.id);
+        if (sighting != nullptr) {
+            fill(*sighting, message, carrier);
+        }
+        return sighting;
     }
 
+    /// The index is too large for the cache, so it helps to say early which key will be looked for.
+    void prefetch(std::uint64_t key) { __builtin_prefetch(&bucket_of(key)); }
     /// Null if none has this key.
     Sighting* find_by_key(std::uint64_t key);
     /// From now on its key finds this one. Returns the one that it found before, or null.
@@ -130,6 +133,15 @@ private:
     }
     [[nodiscard]] bool remembers(MessageId id) const { return id - first_ < count_; }
     Slot& slot_of(MessageId id) { return slots_[id % most_]; }
+    /// Gives it a type, and keeps what is known of it.
+    template <typename T>
+    T* make(MessageId id) {
+        if (remembers(id)) {
+            return &slot_of(id).template emplace<T>(T{{common(slot_of(id))}});
+        }
+        return make_room(id) ? &slot_of(id).template emplace<T>() : nullptr;
+    }
+    void fill(Sighting& sighting, const Message& message, MessageId carrier);
     /// Returns false if the id is too old.
     bool make_room(MessageId id);
     void forget_oldest();

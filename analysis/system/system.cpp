@@ -70,21 +70,33 @@ void System::on_frame(const TrackedFrame& frame) {
     sink_.on_frame(frame);
 }
 
-JourneyStep System::see_publish(SeenPublish& publish, const Message& message, const Content& content) {
+JourneyStep System::see_publish(const Message& message, const Content& content, const Journeys::Key& key) {
+    auto* const seen = sightings_.add<SeenPublish>(message, content.carrier);
+    if (seen == nullptr) {
+        return {};
+    }
+    SeenPublish& publish = *seen;
+    publish.is_presettled = content.is_presettled;
     publish.destination = &queues_.destination_of(message);
     publish.is_scheduled = content.is_scheduled;
     publish.time_to_live =
         static_cast<std::uint32_t>(content.time_to_live.value_or(std::chrono::milliseconds()).count());
-    const PublishMatch match = journeys_.on_publish(publish, content);
+    const PublishMatch match = journeys_.on_publish(publish, content, key);
     patterns_.duplicates.on_publish(publish, content);
     queues_.on_publish(match);
     return {publish.journey};
 }
 
-JourneyStep System::see_delivery(SeenDelivery& delivery, const Message& message, const Content& content) {
+JourneyStep System::see_delivery(const Message& message, const Content& content, const Journeys::Key& key) {
+    auto* const seen = sightings_.add<SeenDelivery>(message, content.carrier);
+    if (seen == nullptr) {
+        return {};
+    }
+    SeenDelivery& delivery = *seen;
+    delivery.is_presettled = content.is_presettled;
     Consumer* consumer = queues_.consumer_on(*message.link, &message);
     delivery.queue = consumer != nullptr ? consumer->queue : nullptr;
-    const DeliveryMatch match = journeys_.on_delivery(delivery, content);
+    const DeliveryMatch match = journeys_.on_delivery(delivery, content, key);
     if (consumer != nullptr) {
         queues_.on_delivery(match, content, *consumer);
         patterns_.loops.on_delivery(match, content);
@@ -101,16 +113,13 @@ JourneyStep System::see_delivery(SeenDelivery& delivery, const Message& message,
 }
 
 void System::on_content(const Message& message, const Content& content) {
+    const Journeys::Key key = Journeys::key_of(content);
+    sightings_.prefetch(key.value_or(0));
     frame_.has_message = true;
     patterns_.resources.on_message(message);
-    JourneyStep step;
-    if (Sighting* sighting =
-            message.link->carries_work() ? sightings_.add(message, content.carrier) : nullptr) {
-        sighting->is_presettled = content.is_presettled;
-        step = message.sent.side == Side::client
-                   ? see_publish(*sightings_.make<SeenPublish>(message.id), message, content)
-                   : see_delivery(*sightings_.make<SeenDelivery>(message.id), message, content);
-    }
+    const JourneyStep step = !message.link->carries_work()       ? JourneyStep{}
+                             : message.sent.side == Side::client ? see_publish(message, content, key)
+                                                                 : see_delivery(message, content, key);
     sink_.on_journey(message, content, step);
     for (Sink* listener : listeners_) {
         listener->on_journey(message, content, step);

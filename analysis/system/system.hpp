@@ -61,8 +61,8 @@ private:
     void see_connection(const FrameRef& frame);
     void see_link(const TrackedFrame& frame);
 
-    JourneyStep see_publish(SeenPublish& publish, const Message& message, const Content& content);
-    JourneyStep see_delivery(SeenDelivery& delivery, const Message& message, const Content& content);
+    JourneyStep see_publish(const Message& message, const Content& content, const Journeys::Key& key);
+    JourneyStep see_delivery(const Message& message, const Content& content, const Journeys::Key& key);
     /// Applies `change` to the message and the members of its batch, and passes on what follows from that.
     void change_fate(MessageId message, const auto& change);
 

@@ -48,7 +48,14 @@ void Context::name_product(std::string_view name, std::string_view version) {
 }
 
 void Context::begin_frame(Side side, Moment moment) {
-    frame = {{moment.time, catalog.next_frame++, moment.packet, connection, unreadable_type, side}};
+    // Member by member: a temporary would be copied while it is still being written, which stalls the
+    // processor.
+    frame = {};
+    frame.time = moment.time;
+    frame.id = catalog.next_frame++;
+    frame.packet = moment.packet;
+    frame.connection = connection;
+    frame.side = side;
     catalog.settled.clear();
 }
 

@@ -185,11 +185,6 @@ void Tracker::give_up() {
     ++context_.epoch;
 }
 
-std::optional<PacketNumber> Tracker::certain_close(Side side) const {
-    return is_done_[side] && close_packet_[side] != 0 ? std::optional(PacketNumber{close_packet_[side]})
-                                                      : std::nullopt;
-}
-
 Conclusion Tracker::conclude(Ending ending) const {
     Conclusion conclusion;
     if (!has_frames() || is_sealed_) {

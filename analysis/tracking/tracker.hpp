@@ -74,7 +74,10 @@ protected:
     /// The connection cannot go on, for a reason that has its own finding.
     void give_up();
     /// The `close` that this side has certainly sent, with nothing missed since.
-    [[nodiscard]] std::optional<PacketNumber> certain_close(Side side) const;
+    [[nodiscard]] std::optional<PacketNumber> certain_close(Side side) const {
+        return is_done_[side] && close_packet_[side] != 0 ? std::optional(PacketNumber{close_packet_[side]})
+                                                          : std::nullopt;
+    }
 
     Context context_;
     Waits waits_{context_};

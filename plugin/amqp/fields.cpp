@@ -116,16 +116,28 @@ void StockFields::show(epan::Node node, const amqp::Value& value) const {
     }
 }
 
+std::vector<epan::Field>* FieldGroups::of(const schema::Definition& definition) {
+    if (is_frame_body(definition)) {
+        return nullptr;
+    }
+    return definition.role == schema::Role::section ? &of_messages : &of_nested_values;
+}
+
 void AmqpFields::register_in(Registry& registry) {
     register_frame(registry);
-    registry.collect(inside_values, [&] { register_message(registry); });
+    registry.collect(groups.of_nested_values, [&] {
+        descriptor = registry.add("descriptor", "Descriptor", FT_STRING,
+                                  "Of a described value whose type is not known");
+    });
+    registry.collect(groups.of_messages, [&] { register_message(registry); });
+    registry.collect(groups.of_nested_values, [&] { register_annotations(registry); });
     for (std::size_t row = 0; row < types.size(); ++row) {
         const schema::Definition& definition = schema::definitions[row];
         const auto add = [&] { types[row] = register_type(registry, definition); };
-        if (is_frame_body(definition)) {
-            add();
+        if (std::vector<epan::Field>* group = groups.of(definition)) {
+            registry.collect(*group, add);
         } else {
-            registry.collect(inside_values, add);
+            add();
         }
     }
 }
@@ -153,9 +165,6 @@ void AmqpFields::register_frame(Registry& registry) {
 }
 
 void AmqpFields::register_message(Registry& registry) {
-    descriptor =
-        registry.add("descriptor", "Descriptor", FT_STRING, "Of a described value whose type is not known");
-
     message = registry.add("message", "Message", FT_NONE, "A whole message, under its last transfer");
     message_size = registry.add("message.size", "Size", FT_UINT64, "The payload bytes of all its transfers");
     message_transfers = registry.add("message.transfers", "Transfers", FT_UINT32, "The frames that it took");
@@ -171,15 +180,17 @@ void AmqpFields::register_message(Registry& registry) {
     status_code =
         registry.add("management.status_code", "Status code", FT_INT64, "Of a $cbs or $management reply");
     status_description = registry.add("management.status_description", "Status description", FT_STRING);
-    annotations = EntryFields::register_in(registry, "annotation", "Annotation");
+    message_subtree = Registry::add_subtree();
+    fragments_subtree = Registry::add_subtree();
+}
 
+void AmqpFields::register_annotations(Registry& registry) {
+    annotations = EntryFields::register_in(registry, "annotation", "Annotation");
     std::transform(schema::known_keys.begin(), schema::known_keys.end(), known_keys.begin(),
                    [&](const schema::KnownKey& key) {
                        return registry.add(key.field, epan::title_of(key.field), type_for(key.holds),
                                            epan::permanent(key.key), meanings_of(key.holds, key.choices));
                    });
-    message_subtree = Registry::add_subtree();
-    fragments_subtree = Registry::add_subtree();
 }
 
 void AmqpFields::find_stock_fields() {
@@ -200,9 +211,8 @@ void AmqpFields::find_stock_fields() {
         const schema::Definition& definition = schema::definitions[row];
         const auto find = [&](FieldPair& pair, std::string_view name) {
             pair.stock = StockFields::find(name);
-            if (!is_frame_body(definition)) {
-                stock.inside_values.insert(stock.inside_values.end(), pair.stock.all().begin(),
-                                           pair.stock.all().end());
+            if (std::vector<epan::Field>* group = stock.groups.of(definition)) {
+                group->insert(group->end(), pair.stock.all().begin(), pair.stock.all().end());
             }
         };
         find(types[row].whole, definition.stock);

@@ -34,6 +34,17 @@ struct TypeFields {
     int subtree = -1;
 };
 
+/// Fields that are asked for together, to tell what need not be read.
+struct FieldGroups {
+    /// Of a message, its sections, and the fields of its header and properties.
+    std::vector<epan::Field> of_messages;
+    /// Of what may lie at any depth of a map, a list or a described value.
+    std::vector<epan::Field> of_nested_values;
+
+    /// Null for a frame's body.
+    std::vector<epan::Field>* of(const amqp::schema::Definition& definition);
+};
+
 struct AmqpFields {
     void register_in(epan::Registry& registry);
     void find_stock_fields();
@@ -73,8 +84,7 @@ struct AmqpFields {
 
     std::array<TypeFields, amqp::schema::definitions.size()> types;
     std::array<epan::Field, amqp::schema::known_keys.size()> known_keys{};
-    /// What a message, or a value nested in a performative, can fill.
-    std::vector<epan::Field> inside_values;
+    FieldGroups groups;
     int message_subtree = -1;
     int fragments_subtree = -1;
 
@@ -89,12 +99,13 @@ struct AmqpFields {
         epan::Field channel = nullptr;
         epan::Field performative = nullptr;
         epan::Field sasl_method = nullptr;
-        std::vector<epan::Field> inside_values;
+        FieldGroups groups;
     } stock;
 
 private:
     void register_frame(epan::Registry& registry);
     void register_message(epan::Registry& registry);
+    void register_annotations(epan::Registry& registry);
 };
 
 } // namespace mqlens::plugin

@@ -68,8 +68,8 @@ epan::Region AmqpFrameTree::show(Node node) const {
     if (payload.size > 0) {
         node.add(fields_.payload, payload, wire.payload).label("Payload (", payload.size, " bytes)");
     }
-    const bool wants_message = tree_.wants_values(node) || node.wants(bodies_.body) || options_.with_bodies ||
-                               frame_.record->has_findings;
+    const bool wants_message = tree_.wants_messages(node) || node.wants(bodies_.body) ||
+                               options_.with_bodies || frame_.record->has_findings;
     return delivery != nullptr && wants_message ? show_delivery(node, *delivery, payload) : epan::Region{};
 }
 
@@ -240,6 +240,9 @@ void AmqpFrameTree::show_section(Node node, const Value& section,
             return;
         }
         body.hidden();
+    }
+    if (definition.restricts && !tree_.wants_values(node)) {
+        return;
     }
     if (holds == schema::Holds::anything || value.is_described() || !schema::conforms(value, holds)) {
         tree_.show_any(inside, "Value", value, 0);

@@ -26,8 +26,10 @@ public:
             stock.show(node, value);
         }
     }
-    /// Whether anything is wanted that a message, or a value nested in a performative, can fill.
+    /// Whether anything is wanted that a value nested in another can fill.
     [[nodiscard]] bool wants_values(epan::Node node) const;
+    /// The same for a message.
+    [[nodiscard]] bool wants_messages(epan::Node node) const;
     [[nodiscard]] bool admit(epan::Node node) const { return values_.admit(node, budget_); }
 
 private:

@@ -26,6 +26,19 @@ struct Frame {
     const analysis::Conclusion* conclusion = nullptr;
 };
 
+class KeptAnswer {
+public:
+    bool ask(const auto& question) {
+        if (!answer_) {
+            answer_ = question();
+        }
+        return answer_ == true;
+    }
+
+private:
+    std::optional<bool> answer_;
+};
+
 /// What is left of the work that one packet may cause, however much its bytes declare.
 struct Budget {
     /// Each takes up to five items, and epan gives up on a tree of a million.
@@ -58,8 +71,9 @@ struct Budget {
     bool told_of_values = false;
     bool told_of_bodies = false;
     /// Whether any field of a group is wanted. There are up to hundreds, so it is asked once.
-    std::optional<bool> wants_nested_values;
-    std::optional<bool> wants_conversation;
+    KeptAnswer wants_nested_values;
+    KeptAnswer wants_messages;
+    KeptAnswer wants_conversation;
 };
 
 } // namespace mqlens::plugin

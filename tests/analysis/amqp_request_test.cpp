@@ -230,7 +230,7 @@ TEST_CASE("the requests remembered are bounded") {
     RpcIndex index;
     constexpr std::size_t total = 2 * RpcIndex::remembered + 1;
     for (std::size_t id = 0; id < total; ++id) {
-        index.add_request({{}, static_cast<MessageId>(id)}, "r", std::to_string(id));
+        index.add_request({{}, static_cast<MessageId>(id)}, "r", {std::to_string(id)});
     }
     CHECK(index.take_request(Side::server, address, "0") == std::nullopt);
     CHECK(index.take_request(Side::server, address, std::to_string(total - RpcIndex::remembered)) ==

@@ -147,6 +147,23 @@ TEST_CASE_METHOD(Deployment, "past the limit the oldest messages are forgotten, 
     CHECK(alarms().empty());
 }
 
+TEST_CASE_METHOD(Deployment, "within the limit a publish is found, however many have been forgotten") {
+    Options options = Options::defaults();
+    options.remembered_messages = 100;
+    capture = std::make_shared<Capture>(options);
+    Client& shop = publisher();
+    Client& worker = consumer();
+    constexpr int waiting = 45;
+    int found = 0;
+    for (int number = 0; number < 900 + waiting; ++number) {
+        shop.publish(order(id_of(number)));
+        if (number >= waiting) {
+            found += worker.handle(order(id_of(number - waiting))).journey.publish != nullptr ? 1 : 0;
+        }
+    }
+    CHECK(found == 900);
+}
+
 TEST_CASE_METHOD(Deployment, "a router that relays a consumer's release has a route") {
     Client& worker = consumer();
     Client& shop = publisher();

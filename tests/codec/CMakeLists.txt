@@ -19,7 +19,8 @@ add_executable(codec_tests
     firemq_frame_test.cpp
     firemq_header_test.cpp
     framer_test.cpp
-    transport_test.cpp)
+    transport_test.cpp
+    utf8_test.cpp)
 target_compile_definitions(codec_tests PRIVATE MQLENS_AMQP_SPECS="${MQLENS_AMQP_SPECS}")
 target_link_libraries(codec_tests PRIVATE mqlens_framing mqlens_catch mqlens_samples pugixml::pugixml)
 add_test(NAME codec COMMAND codec_tests)

@@ -38,6 +38,27 @@ TEST_CASE("a message gives its sections by name") {
     CHECK_FALSE(Message::starts_here(Bytes(payload).subspan(1)));
 }
 
+TEST_CASE("fields that a later version adds are checked, however many there are") {
+    const std::size_t nulls = GENERATE(5U, 14U, 15U, 40U);
+    const auto header_ending_in = [&](const Buffer& last) {
+        Buffer bytes{0x00,
+                     0x53,
+                     0x70,
+                     0xc0,
+                     static_cast<std::uint8_t>(1 + nulls + last.size()),
+                     static_cast<std::uint8_t>(nulls + 1)};
+        bytes.insert(bytes.end(), nulls, 0x40);
+        bytes.insert(bytes.end(), last.begin(), last.end());
+        return bytes;
+    };
+    CHECK(check_message(header_ending_in({0xc0, 0x02, 0x01, 0x41}), false, {}).empty());
+    const Buffer damaged = header_ending_in({0xc0, 0x02, 0x01, 0xff});
+    const Problems problems = check_message(damaged, false, {});
+    REQUIRE(problems.size() == 1);
+    CHECK(problems[0].code == Errc::bad_format_code);
+    CHECK(problems[0].offset == damaged.size() - 1);
+}
+
 TEST_CASE("the body is the data sections, or a binary or string value") {
     CHECK(body_of({composite("header"), section("data", "a"), section("data", "b"),
                    section("footer", map({}))}) == "ab");

@@ -1,0 +1,87 @@
+"""What nobody looks at is not built. Whoever does look gets all that the whole tree has."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from recordings import RECORDINGS
+from scripted import amqp
+from scripted.capture import Capture
+
+RICH = ["rabbitmq-all-types-and-sections", "servicebus-cbs-management-batch", "firemq_bodies"]
+# A field of each part that is skipped as a whole.
+SAMPLES = ["amqp1.channel", "amqp1.transfer.batchable", "amqp1.target.address", "amqp1.message.size",
+           "amqp1.header.ttl", "amqp1.properties.subject", "amqp1.application_properties", "amqp1.app_property.key",
+           "amqp1.annotation", "amqp1.value.uint", "amqp1.x_opt.locked_until", "amqp1.descriptor", "amqp1.body",
+           "amqp1.journey", "amqp1.settle_time", "amqp.message.messageId.string", "amqp.data",
+           "firemq.seq", "firemq.props.content_type", "firemq.app_property", "firemq.value.bool", "firemq.body",
+           "firemq.address", "json.value.string"]
+
+
+@pytest.fixture(scope="module")
+def whole_trees(tshark):
+    return {name: tshark.details(RECORDINGS[name].path) for name in RICH}
+
+
+@pytest.fixture(scope="module")
+def two_orders():
+    capture = Capture()
+    peers = amqp.publisher(capture.connect())
+    peers.client(*(amqp.transfer(number, amqp.message(b"a plain text", message_id=f"order-{number}", subject="new"))
+                   for number in range(2)))
+    return capture
+
+
+@pytest.mark.parametrize("field", SAMPLES)
+def test_a_field_that_is_asked_for_alone_occurs_as_in_the_whole_tree(tshark, whole_trees, field):
+    occurrences = {name: +Counter({number: len(packet.all(field)) for number, packet in packets.items()})
+                   for name, packets in whole_trees.items()}
+    name = max(occurrences, key=lambda name: len(occurrences[name]))
+    assert occurrences[name], "no recording has it"
+    printed = tshark.fields(RECORDINGS[name].path, [field])
+    assert +Counter({number: len(row[field]) for number, row in printed.items()}) == occurrences[name]
+    assert tshark.matching(RECORDINGS[name].path, field) == list(occurrences[name])
+
+
+@pytest.mark.parametrize("options", [
+    "-T fields -e amqp1.properties.subject -e amqp1.properties.message_id",
+    "-Tfields -eamqp1.properties.subject -eamqp1.properties.message_id",
+    "-Tfields -eamqp1.properties.subject -le amqp1.properties.message_id",
+    "-Tfields -eamqp1.properties.subject -nleamqp1.properties.message_id",
+    "-2 -Tfields -eamqp1.properties.subject -eamqp1.properties.message_id -Y amqp1.transfer.delivery_id==1"])
+def test_however_the_fields_are_named_they_are_printed(tshark, two_orders, options):
+    assert tshark.text(two_orders, *options.split()).split() == ["new,new", "order-0,order-1"]
+
+
+def test_a_protocol_and_plain_text_are_printed_with_their_labels(tshark, two_orders):
+    if tshark.version >= (4, 4):
+        pytest.skip("this Wireshark chooses by itself what to build")
+    printed = tshark.text(two_orders, "-Tfields", "-eamqp1.channel", "-eamqp1")
+    assert "AMQP 1.0, transfer" in printed
+    assert tshark.text(two_orders, "-Tfields", "-eamqp1.channel", "-etext").count("a plain text") == 2
+
+
+def test_a_filter_on_the_protocol_sees_each_frame(tshark, two_orders):
+    both = [two_orders.last_packet]
+    assert tshark.matching(two_orders, 'count(amqp1) == 2 && amqp1 contains "order-1"') == both
+    assert tshark.matching(two_orders, "count(amqp1.transfer.delivery_id) == 2") == both
+
+
+def test_a_report_numbers_streams_as_wireshark_does_when_ports_are_used_again(mqlens, tshark):
+    capture = Capture()
+    for ending in "fin", "reset", "fin":
+        peers = amqp.publisher(capture.connect(client_port=50000))
+        peers.client(amqp.transfer(0))
+        getattr(peers, ending)()
+        capture.connect(80).client(b"GET / HTTP/1.1\r\n\r\n")
+    streams = sorted({int(row["tcp.stream"][0])
+                      for row in tshark.fields(capture, ["tcp.stream"], "-Y", "amqp1.transfer").values()})
+    assert streams == [0, 2, 4]
+    assert [one["stream"] for one in mqlens.report(tshark.file(capture))["connections"]] == streams
+
+
+def test_tcps_own_statistics_are_whole_beside_a_report(tshark, two_orders):
+    printed = tshark.text(two_orders, "-q", "-z", "conv,tcp", "-z", "mqlens,report", "-omqlens.report_only:TRUE")
+    frames_and_bytes = re.findall(r"(\d+) \d+ (?:bytes|kB)", printed)
+    assert int(frames_and_bytes[2]) == two_orders.last_packet

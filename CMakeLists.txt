@@ -27,6 +27,10 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION
     add_compile_options(-Wno-stringop-overflow) # GCC 14 raises it falsely inside std::vector::insert.
 endif()
 
+if(MQLENS_BUILD_PLUGIN)
+    add_compile_options(-ffunction-sections) # For plugin/busy_functions.ld.
+endif()
+
 include(GNUInstallDirs)
 add_subdirectory(codec)
 if(MQLENS_BUILD_PLUGIN OR MQLENS_BUILD_TESTS)

@@ -63,6 +63,15 @@ target_compile_definitions(mqlens PRIVATE MQLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(mqlens PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(mqlens PRIVATE mqlens_analysis PkgConfig::WIRESHARK ZLIB::ZLIB)
 
+# GNU ld and LLD take such a script; gold and mold do without.
+include(CheckLinkerFlag)
+set(function_order "${CMAKE_CURRENT_SOURCE_DIR}/busy_functions.ld")
+check_linker_flag(CXX "LINKER:-T,${function_order}" MQLENS_LINKER_ORDERS_FUNCTIONS)
+if(MQLENS_LINKER_ORDERS_FUNCTIONS)
+    target_link_options(mqlens PRIVATE "LINKER:-T,${function_order}")
+    set_target_properties(mqlens PROPERTIES LINK_DEPENDS "${function_order}")
+endif()
+
 # For scripts: Ninja takes the name "mqlens" for the command's.
 add_custom_target(mqlens_plugin DEPENDS mqlens)
 

@@ -209,7 +209,7 @@ void add_capturing_verbs(CLI::App& app, const Words& trailing, Request& request)
     add_decoding(record, to_record.decoding);
 
     const auto [watch, to_watch] =
-        add_verb(app, "watch", "Capture, and print each finding as it falls due", watch_help,
+        add_verb(app, "watch", "Capture, and print each finding as it happens", watch_help,
                  WatchRequest{.decoding = {.wireshark_options = trailing}}, request);
     add_traffic(watch, to_watch.traffic);
     add_format(watch, to_watch.output.format, "Print one JSON object a line");

@@ -11,7 +11,7 @@ inline constexpr const char* general_help = R"(Examples:
   mqlens app.log                              the same, from a frame log
   mqlens --html report.html broker.pcapng     with a timeline, to send on
   mqlens record -- npm test                   capture a program, with its keys
-  mqlens watch -i eth0                        each finding as it falls due
+  mqlens watch -i eth0                        each finding as it happens
   mqlens check --fail-on warning test.pcap    fail a build
   mqlens messages --id order-7 broker.pcapng  where did this message go
   mqlens open broker.pcapng                   look at the packets

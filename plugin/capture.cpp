@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "plugin/capture.hpp"
 
+#include "plugin/epan/tcp.hpp"
+
 namespace mqlens::plugin {
 namespace {
 
@@ -10,7 +12,8 @@ std::unique_ptr<Capture> (*make_capture)() = nullptr;
 } // namespace
 
 Capture::Capture(analysis::Options options, bool keeps_frames)
-    : keeps_frames(keeps_frames), placements(keeps_frames),
+    : keeps_frames(keeps_frames), may_skip_tcp(!keeps_frames && !epan::tcp_analyses_segments()),
+      placements(keeps_frames),
       system(std::move(options), keeps_frames ? static_cast<analysis::Sink&>(history) : totals, placements) {}
 
 Capture* Capture::current() {

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] analysis::Time end() const { return end_; }
 
     const bool keeps_frames;
+    /// Neither we nor TCP's dissector keep anything that needs it to see every segment.
+    const bool may_skip_tcp;
     analysis::History history;
     analysis::Totals totals;
     Placements placements;

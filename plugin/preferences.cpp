@@ -18,8 +18,8 @@ void register_shared_protocol() {
         &preferences.wait_for_late_segments);
     prefs_register_bool_preference(
         module, "report_only", "Keep only what the report needs",
-        "With tshark's -z mqlens,report or -z mqlens,json and no filter, show no frames, "
-        "keep none, and pass over TCP's dissector where nothing needs it, which saves time and memory",
+        "With tshark's -z mqlens,report or -z mqlens,json and no filter, show no frames and "
+        "keep none, which saves time and memory. Turn tcp.analyze_sequence_numbers off to save more",
         &preferences.report_only);
     prefs_register_bool_preference(module, "report_color", "Colour the report",
                                    "For -z mqlens,report on a terminal", &preferences.report_color);
@@ -31,7 +31,7 @@ void register_shared_protocol() {
                                    &preferences.report_width);
     prefs_register_uint_preference(
         module, "remembered_messages", "Messages to remember",
-        "How many of the latest publishes and deliveries are tied into journeys. Each takes about 140 bytes",
+        "How many of the latest publishes and deliveries are tied into journeys. Each takes about 110 bytes",
         decimal, &preferences.remembered_messages);
 }
 

@@ -51,7 +51,7 @@ void DeliveryIndex::keep_presettled(const Message& message) {
         std::exchange(presettled_[oldest_presettled_++ % remembered], key_of(message));
     if (const Message* old = open_.find(oldest);
         old != nullptr && !old->link->unsettled.contains(old->sent.id)) {
-        open_.take_all(oldest, oldest, [](const Message& /*forgotten*/) {});
+        open_.erase(oldest);
     }
 }
 

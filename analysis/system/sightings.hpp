@@ -133,7 +133,7 @@ private:
     }
     [[nodiscard]] bool remembers(MessageId id) const { return id - first_ < count_; }
     Slot& slot_of(MessageId id) { return slots_[id % most_]; }
-    /// Gives it a type, and keeps what is known of it.
+    /// Gives it a type, and keeps what is known of it. A new one is blank.
     template <typename T>
     T* make(MessageId id) {
         if (remembers(id)) {

@@ -28,7 +28,9 @@ public:
         return found != open_.end() && found->first <= last;
     }
 
-    void erase(Number number) { open_.erase(number); }
+    void erase(Number number) {
+        take_all(number, number, [](const Message& /*unvisited*/) {});
+    }
     /// Each message leaves as it is visited, so the width of a range costs nothing.
     void take_all(Number first, Number last, const auto& visit) {
         for (auto at = open_.lower_bound(first); at != open_.end() && at->first <= last;) {

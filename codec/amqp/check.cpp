@@ -48,18 +48,18 @@ public:
             return fail({Errc::too_deep, list.offset()}, path);
         }
         Composite unwanted;
-        Composite& read = out != nullptr ? *out : unwanted;
-        const Error error = read.read(&definition, list);
+        Composite& values = out != nullptr ? *out : unwanted;
+        const Error error = values.read(&definition, list);
         const std::span<const schema::Field> fields = definition.fields;
-        const std::size_t present = std::min(read.size(), fields.size());
+        const std::size_t present = std::min(values.size(), fields.size());
         for (std::size_t index = 0; index < present; ++index) {
             const schema::Field& field = fields[index];
-            if (!is_plain(read.at(index), field) &&
-                !field_value(read.at(index), field, {field.name, &path}, depth + 1)) [[unlikely]] {
+            if (!is_plain(values.at(index), field) &&
+                !field_value(values.at(index), field, {field.name, &path}, depth + 1)) [[unlikely]] {
                 return false;
             }
         }
-        if (read.size() > fields.size() && !later_fields(list, present, path, depth + 1)) {
+        if (values.size() > fields.size() && !later_fields(list, present, path, depth + 1)) {
             return false;
         }
         if (error) {
@@ -135,6 +135,9 @@ private:
         const Holds holds = definition.restricts.value_or(Holds::list);
         if (!value.is_null() && !schema::conforms(value, holds)) {
             complain_of_type(value, holds, path);
+            if (out != nullptr) {
+                out->read(value);
+            }
         } else if (!definition.restricts) {
             return composite(value, definition, path, 0, out);
         }

@@ -86,7 +86,7 @@ constexpr bool accepts(Holds holds, Type type) noexcept {
 }
 
 struct Field {
-    /// Only the settle modes are.
+    /// Whether a value beyond its choices is wrong.
     [[nodiscard]] constexpr bool is_closed_set() const noexcept { return name.ends_with("settle-mode"); }
 
     std::string_view name;
@@ -165,6 +165,7 @@ constexpr bool is_described(Holds holds) noexcept {
 inline bool is_plain(const Value& value, const Field& field) noexcept {
     return !value.is_described() && (field.plain_types & bit_of(value.type())) != 0;
 }
+
 /// Whether a value that is not null has the type that a field asks for.
 bool conforms(const Value& value, Holds holds) noexcept;
 /// "uint", "a delivery state": for findings.

@@ -140,7 +140,7 @@ Piece Framer::take_cut(std::uint64_t size) {
 }
 
 std::nullopt_t Framer::keep_tail() {
-    if (carried_ > 0 && !rest().empty() && (at_ == 0 || carry_.capacity() <= largest_reused_carry)) {
+    if (carried_ > 0 && (at_ == 0 || (!rest().empty() && carry_.capacity() <= largest_reused_carry))) {
         carry_.erase(carry_.begin(), carry_.begin() + static_cast<std::ptrdiff_t>(at_));
     } else {
         carry_ = Buffer(rest().begin(), rest().end());

@@ -48,14 +48,14 @@ bool may_stand_alone(const schema::Definition& definition) {
 } // namespace
 
 bool AmqpValueTree::wants_values(Node node) const {
-    return budget_.wants_nested_values.ask([&] {
+    return budget_.wanted.nested_values.ask([&] {
         return node.wants_any(fields_.groups.of_nested_values) || node.wants_any(values_.all) ||
                (with_stock_ && node.wants_any(fields_.stock.groups.of_nested_values));
     });
 }
 
 bool AmqpValueTree::wants_messages(Node node) const {
-    return budget_.wants_messages.ask([&] {
+    return budget_.wanted.messages.ask([&] {
         return wants_values(node) || node.wants_any(fields_.groups.of_messages) ||
                (with_stock_ && node.wants_any(fields_.stock.groups.of_messages));
     });

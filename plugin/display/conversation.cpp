@@ -106,7 +106,7 @@ void ConversationFields::register_fields(epan::Registry& registry, Extras extras
 }
 
 void ConversationFields::show(const Frame& frame, Node node, Budget& budget) const {
-    if (!budget.wants_conversation.ask([&] { return node.wants_any(all_); })) {
+    if (!budget.wanted.conversation.ask([&] { return node.wants_any(all_); })) {
         return;
     }
     const FrameRecord& record = *frame.record;

@@ -39,6 +39,13 @@ private:
     std::optional<bool> answer_;
 };
 
+/// Whether any field of a group of one protocol is wanted. There are up to hundreds, so it is asked once.
+struct Wanted {
+    KeptAnswer nested_values;
+    KeptAnswer messages;
+    KeptAnswer conversation;
+};
+
 /// What is left of the work that one packet may cause, however much its bytes declare.
 struct Budget {
     /// Each takes up to five items, and epan gives up on a tree of a million.
@@ -70,10 +77,7 @@ struct Budget {
     bool told_of_frames = false;
     bool told_of_values = false;
     bool told_of_bodies = false;
-    /// Whether any field of a group is wanted. There are up to hundreds, so it is asked once.
-    KeptAnswer wants_nested_values;
-    KeptAnswer wants_messages;
-    KeptAnswer wants_conversation;
+    Wanted wanted;
 };
 
 } // namespace mqlens::plugin

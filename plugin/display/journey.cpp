@@ -9,7 +9,7 @@ using analysis::MessageRecord;
 
 void JourneyFields::register_in(epan::Registry& registry) {
     journey_ =
-        registry.add("journey", "Journey", FT_UINT32, "A number that every sighting of the message shares");
+        registry.add("journey", "Journey", FT_UINT32, "A number that a publish shares with its deliveries");
     published_in_ =
         registry.add_link("published_in", "Published in", FT_FRAMENUM_NONE, "The publish of this delivery");
     queue_time_ = registry.add("queue_time", "Time in the queue", FT_RELATIVE_TIME,

@@ -7,8 +7,8 @@
 
 namespace mqlens::epan {
 
-/// Call for each tree, since epan clears the marks. Returns false, and marks nothing, unless it is certain
-/// that no other item is looked at.
+/// Call for each tree, since epan clears the marks. Returns false, and marks nothing, if the options or a
+/// filter suggest that other items are looked at.
 bool mark_printed_fields();
 
 } // namespace mqlens::epan

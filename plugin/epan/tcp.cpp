@@ -13,6 +13,14 @@ void tls_set_appdata_dissector(dissector_handle_t tls_handle, packet_info* pinfo
 }
 
 namespace mqlens::epan {
+namespace {
+
+bool is_set(const char* tcp_preference) {
+    return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), tcp_preference),
+                                pref_current);
+}
+
+} // namespace
 
 std::optional<std::uint32_t> tcp_sequence(const void* data) {
     return data != nullptr ? std::optional(static_cast<const tcpinfo*>(data)->seq) : std::nullopt;
@@ -47,8 +55,11 @@ bool is_tcp_looked_at(const packet_info* pinfo, const proto_tree* tree) {
 }
 
 bool tcp_reorders_segments() {
-    return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), "reassemble_out_of_order"),
-                                pref_current);
+    return is_set("reassemble_out_of_order");
+}
+
+bool tcp_analyses_segments() {
+    return is_set("analyze_sequence_numbers");
 }
 
 void set_tls_application(dissector_handle_t tls, packet_info* pinfo, dissector_handle_t application) {

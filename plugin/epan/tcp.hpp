@@ -22,6 +22,8 @@ bool is_tcp_looked_at(const packet_info* pinfo, const proto_tree* tree);
 
 /// Whether the user has asked TCP to put segments in order.
 bool tcp_reorders_segments();
+/// Whether TCP judges each segment by those before it.
+bool tcp_analyses_segments();
 
 /// Sends the plaintext of the packet's TLS connection to `application`, whatever its port and ALPN say.
 void set_tls_application(dissector_handle_t tls, packet_info* pinfo, dissector_handle_t application);

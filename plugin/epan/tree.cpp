@@ -67,8 +67,7 @@ proto_item* Node::put(Field field, Span span, const Scalar& value) const {
     const int at = start_of(span);
     const auto size = static_cast<int>(span.size);
     switch (field->type) {
-    case FT_NONE:
-    case FT_PROTOCOL: return proto_tree_add_item(tree_, id, bytes_.tvb, at, size, ENC_NA);
+    case FT_NONE: return proto_tree_add_item(tree_, id, bytes_.tvb, at, size, ENC_NA);
     case FT_BOOLEAN:
         return proto_tree_add_boolean(tree_, id, bytes_.tvb, at, size, get_or_zero<bool>(value) ? 1 : 0);
     case FT_UINT8:
@@ -129,6 +128,12 @@ proto_item* Node::put(Field field, Span span, const Scalar& value) const {
                                                 static_cast<int>(bytes.size()));
     }
     case FT_STRING: return put_text(field, span, text_form(pool(), value));
+    case FT_PROTOCOL:
+        // A filter slices and searches the item's tvb from its start, wherever the item lies.
+        if (field->ref_type == HF_REF_TYPE_DIRECT) {
+            return proto_tree_add_item(tree_, id, bytes_.part(span).subset(), 0, size, ENC_NA);
+        }
+        [[fallthrough]];
     default: return proto_tree_add_item(tree_, id, bytes_.tvb, at, size, ENC_NA);
     }
 }
@@ -138,8 +143,10 @@ Node Node::add_protocol(Field protocol) const {
         return *this;
     }
     tree_data_t& data = *PTREE_DATA(tree_);
+    // The protocol hierarchy of tshark listens here, and counts the items.
+    static const int frame_tap = find_tap_id("frame");
     const bool is_unseen =
-        !visible_ && data.fake_protocols &&
+        !visible_ && data.fake_protocols && !have_tap_listener(frame_tap) &&
         (protocol->ref_type == HF_REF_TYPE_NONE || protocol->ref_type == HF_REF_TYPE_INDIRECT);
     proto_item* const last = tree_->last_child;
     if (is_unseen && last != nullptr && PITEM_FINFO(last) != nullptr &&

@@ -41,7 +41,8 @@ Span span_of(const auto& value) {
 /// what would alter the item does nothing.
 class Node {
 public:
-    /// `tree` may be null.
+    /// `tree` may be null. One of which tshark prints only some fields counts as not visible, and those as
+    /// referenced.
     Node(packet_info* pinfo, Region bytes, proto_tree* tree)
         : pinfo_(pinfo), bytes_(bytes), tree_(tree),
           visible_(tree != nullptr && PTREE_DATA(tree)->visible && !mark_printed_fields()) {}

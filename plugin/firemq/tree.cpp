@@ -167,7 +167,7 @@ bool FiremqTree::show_key(Node node, std::size_t row, const Value& key, const Va
     } else if (field->type == FT_NONE) {
         const Node inside = node.add(field, span_of_entry(key, value)).branch(fields_.map_subtree);
         const bool wants_values =
-            budget_.wants_nested_values.ask([&] { return node.wants_any(values_.all); });
+            budget_.wanted.nested_values.ask([&] { return node.wants_any(values_.all); });
         if (holds == Holds::known_keys && (wants_values || node.wants_any(fields_.nested_keys))) {
             show_keys(inside, value, schema::keys_inside(row), 0);
         } else if (wants_values) {

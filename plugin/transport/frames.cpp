@@ -79,6 +79,7 @@ int show_each_frame(tvbuff_t* /*segment*/, packet_info* pinfo, proto_tree* tree,
                 .diagnosis = PINFO_FD_VISITED(pinfo) ? &capture.diagnosis() : nullptr,
                 .conclusion = PINFO_FD_VISITED(pinfo) ? &capture.conclusion_of(*connection.id()) : nullptr};
     const epan::Node root(pinfo, {capture.visit.segment.tvb}, tree);
+    capture.visit.budget.wanted = {};
     capture.visit.is_showing = true;
     for (const Placement& placement : capture.scratch.placements) {
         if (placement.is_envelope) {

@@ -45,6 +45,14 @@ bool report_needs_tcp(const Segment& segment, const analysis::ConnectionTable::F
            !fed.connection->stream || fed.connection->known().has_tls;
 }
 
+// Statistics of IP count by port.
+int skip_tcp(const Segment& segment, const tvbuff_t* tvb, packet_info* pinfo) {
+    pinfo->ptype = PT_TCP;
+    pinfo->srcport = segment.source.port;
+    pinfo->destport = segment.destination.port;
+    return static_cast<int>(tvb_reported_length(tvb));
+}
+
 } // namespace
 
 Bytes bytes_of(tvbuff_t* tvb) {
@@ -98,10 +106,10 @@ int dissect_segment(tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree, void* d
     if (visit.fed.is_first_owned && !segment->syn) {
         keep_conversation(pinfo, *segment);
     }
-    const bool needs_tcp =
-        capture->keeps_frames || report_needs_tcp(*segment, visit.fed) || epan::is_tcp_looked_at(pinfo, tree);
-    const int taken = needs_tcp ? call_dissector_only(neighbours.tcp, tvb, pinfo, tree, data)
-                                : static_cast<int>(tvb_reported_length(tvb));
+    const bool skips_tcp = capture->may_skip_tcp && !report_needs_tcp(*segment, visit.fed) &&
+                           !epan::is_tcp_looked_at(pinfo, tree);
+    const int taken = skips_tcp ? skip_tcp(*segment, tvb, pinfo)
+                                : call_dissector_only(neighbours.tcp, tvb, pinfo, tree, data);
     if (visit.fed.is_first_owned && segment->syn) {
         keep_conversation(pinfo, *segment);
     }

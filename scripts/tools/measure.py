@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MQLENS_ENV = Path(__file__).resolve().parents[1] / "mqlens-env"
-TIMED_ROUNDS = 7
+TIMED_ROUNDS = 5
 
 Word = str | Path
 

@@ -68,6 +68,25 @@ def test_a_filter_on_the_protocol_sees_each_frame(tshark, two_orders):
     assert tshark.matching(two_orders, "count(amqp1.transfer.delivery_id) == 2") == both
 
 
+@pytest.mark.parametrize("protocol", ["amqp1", "amqp"])
+def test_a_slice_of_the_protocol_counts_from_the_start_of_its_frame(tshark, two_orders, protocol):
+    assert len(tshark.matching(two_orders, f'{protocol}[0:4] == "AMQP"')) == 2
+    assert tshark.matching(two_orders, f"{protocol}[8:3] == 00:53:14") == [two_orders.last_packet]
+
+
+def test_a_filter_on_plain_text_finds_a_body_whatever_is_printed(tshark, two_orders):
+    if tshark.version >= (4, 4):
+        pytest.skip("this Wireshark chooses by itself what to build")
+    printed = tshark.text(two_orders, "-Y", "count(text) > 2", "-Tfields", "-eamqp1.transfer.delivery_id")
+    assert printed.split() == ["0,1"]
+
+
+def test_the_protocol_hierarchy_has_a_level_for_each_frame(tshark):
+    capture = Capture()
+    capture.connect().client(amqp.HEADER, amqp.frame("open", container_id="a"), amqp.begin())
+    assert tshark.text(capture, "-q", "-z", "io,phs").count("amqp1") == 3
+
+
 def test_a_report_numbers_streams_as_wireshark_does_when_ports_are_used_again(mqlens, tshark):
     capture = Capture()
     for ending in "fin", "reset", "fin":
@@ -82,6 +101,6 @@ def test_a_report_numbers_streams_as_wireshark_does_when_ports_are_used_again(mq
 
 
 def test_tcps_own_statistics_are_whole_beside_a_report(tshark, two_orders):
-    printed = tshark.text(two_orders, "-q", "-z", "conv,tcp", "-z", "mqlens,report", "-omqlens.report_only:TRUE")
-    frames_and_bytes = re.findall(r"(\d+) \d+ (?:bytes|kB)", printed)
+    report = ["-q", "-zmqlens,report", "-omqlens.report_only:TRUE", "-otcp.analyze_sequence_numbers:FALSE"]
+    frames_and_bytes = re.findall(r"(\d+) \d+ (?:bytes|kB)", tshark.text(two_orders, *report, "-zconv,tcp"))
     assert int(frames_and_bytes[2]) == two_orders.last_packet

@@ -1,6 +1,6 @@
-/* The functions that run for every packet or message. Spread over the whole plugin, they would miss the
- * processor's instruction cache and TLB. A name that is missing or out of date costs only a little time.
- * scripts/order-functions writes this file. */
+/* The functions that run for every packet or message. Spread over the whole plugin, they
+ * would miss the processor's instruction cache and TLB. A name that is missing or out of date costs only a
+ * little time. scripts/order-functions writes this file. */
 SECTIONS {
     .text.busy : {
         *(.text._ZN6mqlens4amqp10read_frame*)

@@ -84,7 +84,8 @@ def count_instructions(bench: Bench) -> None:
     for view, options in STOCK.views().items():
         floors = [per_message(traffic.floor, options) for traffic in (amqp, firemq)]
         stock = per_message(amqp.stock, options) - floors[0]
-        costs = [per_message(traffic.plugin, (*names.views()[view], *WITHOUT_BODIES * ("-V" in options))) - floor
+        extra = WITHOUT_BODIES if "-V" in options else ()
+        costs = [per_message(traffic.plugin, (*names.views()[view], *extra)) - floor
                  for traffic, names, floor in zip((amqp, firemq), (AMQP, FIREMQ), floors)]
         print_row(view, f"{floors[0]:,.0f}", f"{stock:,.0f}",
                   *(cell for cost in costs for cell in (f"{cost:,.0f}", f"{cost / stock:.2f}")))
@@ -101,7 +102,8 @@ def count_beside_stock(bench: Bench) -> None:
     print_heading(f"AMQP 0-9-1, instructions per message, over {COUNTED_MESSAGES:,} messages:",
                   "Run", "Floor", "Stock", "Added by mqlens", "Share of stock")
     for view, options in list(STOCK_091.views().items())[:2]:
-        floor, alone, both = (per_message(run, options) for run in (traffic.floor, traffic.stock, traffic.plugin))
+        floor, alone, both = (per_message(run, options)
+                              for run in (traffic.floor, traffic.stock, traffic.plugin))
         print_row(view, *(f"{cost:,.0f}" for cost in (floor, alone - floor, both - alone)),
                   f"{(both - alone) / (alone - floor):.2f}")
 
@@ -124,9 +126,9 @@ def measure_views(bench: Bench) -> None:
 
 
 def measure_traffic(bench: Bench) -> None:
-    print_heading("CPU time and peak memory of the whole process, by the kind of traffic:", "Traffic", "Capture",
-                  "Stock packet list", "With the plugin", "Time over stock", "Stock `-q -z expert`",
-                  "`mqlens report`", "Time over stock")
+    print_heading("CPU time and peak memory of the whole process, by the kind of traffic:",
+                  "Traffic", "Capture", "Stock packet list", "With the plugin", "Time over stock",
+                  "Stock `-q -z expert`", "`mqlens report`", "Time over stock")
     for name, write, count, messages, findings in (
             ("{:,} small messages, in bursts", workload.write_amqp, TIMED_MESSAGES, TIMED_MESSAGES, ()),
             ("{:,} small messages, one a packet", workload.write_single_frames, 200_000, 200_000, ()),
@@ -134,7 +136,8 @@ def measure_traffic(bench: Bench) -> None:
             ("{:,} connections of one message", workload.write_connections, 100_000, 100_000, ("churn",)),
             ("{:,} exchanges of other protocols", workload.write_unrelated, 60_000, 0, ())):
         traffic = bench.traffic(write, count).proven(messages, *findings)
-        usages = side_by_side([traffic.stock, traffic.plugin, traffic.stock.adding("-q", "-zexpert"), traffic.command])
+        usages = side_by_side([traffic.stock, traffic.plugin,
+                               traffic.stock.adding("-q", "-zexpert"), traffic.command])
         print_row(name.format(count), f"{traffic.capture.stat().st_size / 1e6:.0f} MB",
                   *(cell for stock, ours in (usages[:2], usages[2:])
                     for cell in (usage_text(stock), usage_text(ours), f"{ours.seconds / stock.seconds:.2f}")))

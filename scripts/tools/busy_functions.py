@@ -1,4 +1,4 @@
-"""Print the linker script that keeps the plugin's busy functions together. Started by scripts/order-functions."""
+"""Print the linker script that keeps busy functions together. Started by scripts/order-functions."""
 
 import re
 import sys
@@ -11,9 +11,10 @@ from measure import Contenders, Run
 
 MESSAGES = 20_000
 FEWEST_CALLS = MESSAGES // 10
-HEAD = """/* The functions that run for every packet or message. Spread over the whole plugin, they would miss the
- * processor's instruction cache and TLB. A name that is missing or out of date costs only a little time.
- * scripts/order-functions writes this file. */
+CALLS = re.compile(r"^cfn=(_ZNK?6mqlens\w+).*\ncalls=(\d+)", re.MULTILINE)
+HEAD = """/* The functions that run for every packet or message. Spread over the whole plugin, they
+ * would miss the processor's instruction cache and TLB. A name that is missing or out of date costs only a
+ * little time. scripts/order-functions writes this file. */
 SECTIONS {
     .text.busy : {"""
 TAIL = """    }
@@ -34,7 +35,7 @@ def busy_functions(run: Run) -> set[str]:
     run.execute("valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no",
                 f"--callgrind-out-file={profile}")
     calls: Counter[str] = Counter()
-    for symbol, count in re.findall(r"^cfn=(_ZNK?6mqlens\w+).*\ncalls=(\d+)", profile.read_text(), re.MULTILINE):
+    for symbol, count in CALLS.findall(profile.read_text()):
         calls[without_signature(symbol)] += int(count)
     return {name for name, count in calls.items() if count >= FEWEST_CALLS}
 

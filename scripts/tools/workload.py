@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from scripted import amqp, amqp091, firemq
-from scripted.capture import CLIENT, SERVER, Capture
+from scripted.capture import CLIENT, OTHER, SERVER, Capture, Tcp
 from scripted.carriers import Tls
 
 BURST = 50
 CREDIT = 200
 LARGE_BODY_SIZE = 256_000
+UNACKNOWLEDGED_BYTES = 16 * 1460
 EXCHANGES_PER_CONNECTION = 20
 CLIENT_PORTS = range(32768, 61000)
 QUEUE = "orders"
@@ -41,7 +42,15 @@ def amqp_payloads(body: bytes = BODY) -> Callable[[int], bytes]:
     return lambda number: template.replace(message_id(0).encode(), message_id(number).encode(), 1)
 
 
-def write_amqp(path: Path, messages: int, body: bytes = BODY, share_packets: bool = True) -> Path:
+def send_acknowledged(peers: Tcp, sender: str, data: bytes) -> None:
+    """TCP's dissector searches all that is unacknowledged for each segment, which would hide other costs."""
+    for start in range(0, len(data), UNACKNOWLEDGED_BYTES):
+        if start > 0:
+            peers.ack(OTHER[sender])
+        peers.send(sender, data[start:start + UNACKNOWLEDGED_BYTES])
+
+
+def write_transfers(path: Path, messages: int, body: bytes = BODY, share_packets: bool = True) -> Path:
     capture = Capture()
     publisher = amqp.publisher(capture.connect(5672), f"/queues/{QUEUE}", credit=CREDIT)
     consumer = amqp.consumer(capture.connect(5672), f"/queues/{QUEUE}", credit=CREDIT)
@@ -51,30 +60,34 @@ def write_amqp(path: Path, messages: int, body: bytes = BODY, share_packets: boo
         answer = (amqp.disposition(burst[0], burst[-1]),
                   amqp.flow(next_incoming_id=burst.stop, handle=0, delivery_count=burst.stop,
                             link_credit=CREDIT))
-        for send, reply in (publisher.client, publisher.server), (consumer.server, consumer.client):
+        for peers, sender in (publisher, CLIENT), (consumer, SERVER):
             for write in [b"".join(transfers)] if share_packets else transfers:
-                send(write)
-            reply(*answer)
+                send_acknowledged(peers, sender, write)
+            peers.send(OTHER[sender], b"".join(answer))
     amqp.close(publisher)
     amqp.close(consumer)
     capture.write(path)
     return path
 
 
+def write_amqp(path: Path, messages: int) -> Path:
+    return write_transfers(path, messages)
+
+
 def write_single_frames(path: Path, messages: int) -> Path:
     """Each transfer has a packet of its own."""
-    return write_amqp(path, messages, share_packets=False)
+    return write_transfers(path, messages, share_packets=False)
 
 
 def write_large_messages(path: Path, messages: int) -> Path:
-    return write_amqp(path, messages, json.dumps({"scan": "x" * LARGE_BODY_SIZE}).encode())
+    return write_transfers(path, messages, json.dumps({"scan": "x" * LARGE_BODY_SIZE}).encode())
 
 
 def write_one_frame(path: Path, megabytes: int) -> Path:
     """One publish, in a single frame."""
     capture = Capture()
     publisher = amqp.publisher(capture.connect(5672), f"/queues/{QUEUE}")
-    publisher.client(amqp.transfer(0, amqp.message(bytes(megabytes * 10**6))))
+    send_acknowledged(publisher, CLIENT, amqp.transfer(0, amqp.message(bytes(megabytes * 10**6))))
     publisher.server(amqp.disposition(0))
     amqp.close(publisher)
     capture.write(path)

@@ -10,8 +10,18 @@ import pytest
 from runner import PCAPS
 
 REPO = PCAPS.parent
-RECIPES = [command.replace("\\\n", " ") for command in
-           re.findall(r"^tshark (?:.*\\\n)*.*", (REPO / "docs/recipes.md").read_text("utf-8"), re.MULTILINE)]
+PAGES = [REPO / "README.md", PCAPS / "README.md", *sorted(REPO.glob("docs/*.md"))]
+
+
+def examples(page, program):
+    text = (REPO / "docs" / page).read_text("utf-8")
+    return [command.replace("\\\n", " ")
+            for command in re.findall(rf"^{program} (?:.*\\\n)*.*", text, re.MULTILINE)]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def run(tshark, words):
@@ -36,12 +46,30 @@ def test_every_finding_is_explained(tshark):
     assert registered == set(re.findall(r"`(\w+)`", " ".join(first_columns)))
 
 
-@pytest.mark.parametrize("recipe", [recipe for recipe in RECIPES if "--export-objects" not in recipe])
-def test_a_recipe_finds_something(tshark, recipe):
-    assert run(tshark, shlex.split(recipe)[1:]).strip()
+@pytest.mark.parametrize("example", examples("wireshark.md", "tshark"))
+def test_a_filter_finds_something(tshark, example):
+    assert run(tshark, shlex.split(example)[1:]).strip()
 
 
-def test_the_sample_report_is_current(tshark):
+@pytest.mark.parametrize("recipe", examples("recipes.md", "mqlens"))
+def test_a_recipe_finds_something(mqlens, recipe):
+    (mqlens.folder / "pcaps").symlink_to(PCAPS)
+    done = mqlens.execute("bash", "-o", "pipefail", "-c", recipe.replace("mqlens", '"$0"', 1), mqlens.program)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.strip()
+
+
+def test_the_sample_report_is_current(mqlens):
     readme = (REPO / "README.md").read_text("utf-8")
-    command, shown = re.search(r"\$ scripts/run (.*)\n((?:.*\n)*?)```", readme).groups()
-    assert run(tshark, shlex.split(command)) == shown
+    command, shown = re.search(r"\$ mqlens (.*)\n((?:.*\n)*?)```", readme).groups()
+    (mqlens.folder / "pcaps").symlink_to(PCAPS)
+    start = shown.split()
+    assert mqlens.text(*shlex.split(command)).split()[:len(start)] == start
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r"\]\(([^)#: ]*)(?:#([^)]*))?\)", page.read_text("utf-8"))
+    targets = [(page.parent / path if path else page, anchor) for path, anchor in links]
+    assert [(path, anchor) for path, anchor in targets
+            if not path.exists() or anchor and anchor not in anchors(path)] == []

@@ -12,11 +12,11 @@ from scripted.capture import Capture
 RICH = ["rabbitmq-all-types-and-sections", "servicebus-cbs-management-batch", "firemq_bodies"]
 # A field of each part that is skipped as a whole.
 SAMPLES = ["amqp1.channel", "amqp1.transfer.batchable", "amqp1.target.address", "amqp1.message.size",
-           "amqp1.header.ttl", "amqp1.properties.subject", "amqp1.application_properties", "amqp1.app_property.key",
-           "amqp1.annotation", "amqp1.value.uint", "amqp1.x_opt.locked_until", "amqp1.descriptor", "amqp1.body",
-           "amqp1.journey", "amqp1.settle_time", "amqp.message.messageId.string", "amqp.data",
-           "firemq.seq", "firemq.props.content_type", "firemq.app_property", "firemq.value.bool", "firemq.body",
-           "firemq.address", "json.value.string"]
+           "amqp1.header.ttl", "amqp1.properties.subject", "amqp1.application_properties",
+           "amqp1.app_property.key", "amqp1.annotation", "amqp1.value.uint", "amqp1.x_opt.locked_until",
+           "amqp1.descriptor", "amqp1.body", "amqp1.journey", "amqp1.settle_time",
+           "amqp.message.messageId.string", "amqp.data", "firemq.seq", "firemq.props.content_type",
+           "firemq.app_property", "firemq.value.bool", "firemq.body", "firemq.address", "json.value.string"]
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,8 @@ def whole_trees(tshark):
 def two_orders():
     capture = Capture()
     peers = amqp.publisher(capture.connect())
-    peers.client(*(amqp.transfer(number, amqp.message(b"a plain text", message_id=f"order-{number}", subject="new"))
-                   for number in range(2)))
+    messages = [amqp.message(b"a plain text", message_id=f"order-{n}", subject="new") for n in (0, 1)]
+    peers.client(*(amqp.transfer(number, message) for number, message in enumerate(messages)))
     return capture
 
 

@@ -31,6 +31,18 @@ if(MQLENS_BUILD_PLUGIN)
     add_compile_options(-ffunction-sections) # For plugin/busy_functions.ld.
 endif()
 
+# Most of a file's compile time goes to its headers, so the files of a folder are compiled as one unit. They
+# share their unnamed namespace.
+function(compile_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 include(GNUInstallDirs)
 add_subdirectory(codec)
 if(MQLENS_BUILD_PLUGIN OR MQLENS_BUILD_TESTS)

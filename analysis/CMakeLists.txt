@@ -135,6 +135,7 @@ add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
     tracking/tracker.cpp
     tracking/wait.cpp
     tracking/waits.cpp)
+compile_by_folder(mqlens_analysis)
 target_include_directories(mqlens_analysis SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(mqlens_analysis PUBLIC mqlens_log PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
@@ -153,4 +154,4 @@ read_web_files(page page.html)
 read_web_files(style page.css)
 read_web_files(script data.js elements.js axis.js tracks.js timeline.js causes.js map.js main.js)
 configure_file(timeline/web/web_files.hpp.in generated/web_files.hpp @ONLY)
-set_source_files_properties(timeline/html.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_include_directories(mqlens_analysis PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -39,6 +39,7 @@ add_executable(mqlens_command
     wireshark/merge.cpp
     wireshark/preferences.cpp
     wireshark/tshark.cpp)
+compile_by_folder(mqlens_command)
 set_target_properties(mqlens_command PROPERTIES
     OUTPUT_NAME mqlens
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -15,6 +15,7 @@ add_library(mqlens_codec STATIC
     firemq/frame.cpp
     firemq/header.cpp
     firemq/schema.cpp)
+compile_by_folder(mqlens_codec)
 add_library(mqlens::codec ALIAS mqlens_codec)
 target_compile_features(mqlens_codec PUBLIC cxx_std_20)
 target_compile_definitions(mqlens_codec PRIVATE MSGPACK_NO_BOOST)
@@ -56,6 +57,7 @@ add_library(mqlens_framing STATIC EXCLUDE_FROM_ALL
     firemq/command.cpp
     firemq/syntax.cpp
     firemq/text.cpp)
+compile_by_folder(mqlens_framing)
 target_include_directories(mqlens_framing PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(mqlens_framing PUBLIC mqlens::codec)
 
@@ -74,5 +76,6 @@ if(MQLENS_BUILD_PLUGIN OR MQLENS_BUILD_TESTS)
         log/stamp.cpp
         log/unwrap.cpp
         log/values.cpp)
+    compile_by_folder(mqlens_log)
     target_link_libraries(mqlens_log PUBLIC mqlens_framing PRIVATE nlohmann_json::nlohmann_json)
 endif()

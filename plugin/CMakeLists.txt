@@ -58,6 +58,7 @@ add_library(mqlens MODULE
     transport/relay.cpp
     transport/segments.cpp
     transport/stock.cpp)
+compile_by_folder(mqlens)
 set_target_properties(mqlens PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_compile_definitions(mqlens PRIVATE MQLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(mqlens PRIVATE "${PROJECT_SOURCE_DIR}")

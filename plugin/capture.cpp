@@ -6,8 +6,8 @@
 namespace mqlens::plugin {
 namespace {
 
-std::unique_ptr<Capture> open_capture;
-std::unique_ptr<Capture> (*make_capture)() = nullptr;
+std::unique_ptr<Capture> current_capture;
+std::unique_ptr<Capture> (*make_current)() = nullptr;
 
 } // namespace
 
@@ -17,15 +17,15 @@ Capture::Capture(analysis::Options options, bool keeps_frames)
       system(std::move(options), keeps_frames ? static_cast<analysis::Sink&>(history) : totals, placements) {}
 
 Capture* Capture::current() {
-    if (!open_capture && make_capture != nullptr) {
-        open_capture = make_capture();
+    if (!current_capture && make_current != nullptr) {
+        current_capture = make_current();
     }
-    return open_capture.get();
+    return current_capture.get();
 }
 
 void Capture::open(std::unique_ptr<Capture> (*make)()) {
-    open_capture.reset();
-    make_capture = make;
+    current_capture.reset();
+    make_current = make;
 }
 
 void Capture::close() {

@@ -11,10 +11,12 @@ if(NOT MQLENS_BUILD_FUZZER)
 endif()
 
 add_library(mqlens_samples STATIC support/amqp091_conversation.cpp support/conversations.cpp support/sample.cpp)
+compile_by_folder(mqlens_samples)
 target_include_directories(mqlens_samples PUBLIC support)
 target_link_libraries(mqlens_samples PUBLIC mqlens::codec)
 
 add_library(mqlens_capture STATIC support/capture.cpp support/carriers.cpp)
+compile_by_folder(mqlens_capture)
 target_include_directories(mqlens_capture PUBLIC support)
 target_link_libraries(mqlens_capture PUBLIC mqlens_analysis)
 

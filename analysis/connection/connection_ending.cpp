@@ -30,7 +30,7 @@ Cast Connection::cast() const {
         cast.names[side] = log() != nullptr ? std::string(name)
                            : !name.empty()  ? words(name, " (", endpoint(side).text(), ")")
                                             : endpoint(side).text();
-        cast.products[side] = has_frames() ? peers().known_as[side] : Product::other;
+        cast.products[side] = has_frames() ? peers().known_as[side] : Product::any_other;
     }
     return cast;
 }

@@ -10,7 +10,7 @@
 namespace mqlens::analysis {
 
 enum class Product : std::uint8_t {
-    other,
+    any_other,
     rabbitmq,
     artemis,
     broker_j,

@@ -7,7 +7,7 @@ namespace mqlens::analysis {
 namespace {
 
 constexpr std::size_t most_queues = 8;
-constexpr std::size_t most_cells = 1'000;
+constexpr std::size_t most_cells_of_a_chart = 1'000;
 
 struct Arrivals {
     /// As yet, `waiting` is the change.
@@ -77,7 +77,7 @@ QueueChart chart_of(const ReportedQueue& queue, Arrivals arrivals) {
         arrivals.events.push_back({.at = published, .waiting = 1});
     }
     std::ranges::stable_sort(arrivals.events, {}, &QueueCell::at);
-    QueueChart chart{&queue, Buckets<QueueCell>(most_cells)};
+    QueueChart chart{&queue, Buckets<QueueCell>(most_cells_of_a_chart)};
     std::int64_t waiting = 0;
     for (const QueueCell& event : arrivals.events) {
         waiting += event.waiting;

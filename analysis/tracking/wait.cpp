@@ -10,7 +10,7 @@ std::uint32_t held_in(const Wait& wait) {
     return wait.held.value_or(wait.link != nullptr ? wait.link->unsettled.size() : 0);
 }
 
-Finding credit_stall(const Wait& wait) {
+Finding describe_credit_stall(const Wait& wait) {
     const std::string_view how = wait.what == For::first_credit  ? "the link opened"
                                  : wait.what == For::more_credit ? "the last was used"
                                                                  : "it was last set to 0";
@@ -41,7 +41,7 @@ Finding credit_stall(const Wait& wait) {
         .advising("look at how it tops up its credit, or whether it has stopped asking for messages");
 }
 
-Finding window_stall(const Wait& wait) {
+Finding describe_window_stall(const Wait& wait) {
     if (const std::uint32_t held = held_in(wait); held > 0 && wait.debtor == Side::client) {
         return finding(Kind::window_stall,
                        "{Party} kept its session window shut for {duration} from {0}, with {1} unsettled",
@@ -62,7 +62,7 @@ OpenRequest request_of(const Wait& wait) {
     return {wait.request, wait.began.packet};
 }
 
-Finding ignored_goodbye(const Wait& wait) {
+Finding describe_ignored_goodbye(const Wait& wait) {
     const std::uint32_t sent_since =
         wait.link != nullptr && wait.link->sender == wait.debtor ? wait.link->sent_since_stop : 0;
     Finding found =
@@ -77,7 +77,7 @@ Finding ignored_goodbye(const Wait& wait) {
             : "a client that waits for the answer hangs as it closes; look in the broker's log");
 }
 
-Finding unanswered(const Wait& wait, bool was_cut_short) {
+Finding describe_unanswered(const Wait& wait, bool was_cut_short) {
     Finding found =
         was_cut_short
             ? finding(Kind::unanswered, "{Party} never answered {0}: the conversation ended {duration} later",
@@ -107,8 +107,8 @@ Finding describe(const Wait& wait, bool was_cut_short) {
                        "the broker could send it nothing",
                        wait.began)
             .advising("look for a handler that is stuck or slow, or does not acknowledge");
-    case For::window: return window_stall(wait);
-    case For::goodbye: return ignored_goodbye(wait);
+    case For::window: return describe_window_stall(wait);
+    case For::goodbye: return describe_ignored_goodbye(wait);
     case For::settlement:
         return finding(Kind::unconfirmed,
                        "{Party} left the outcome of {0} on {place} unsettled for {duration}, though the link "
@@ -119,8 +119,8 @@ Finding describe(const Wait& wait, bool was_cut_short) {
                                                   : "its send may wait for a settlement that it owes itself; "
                                                     "ask for rcv-settle-mode first");
     case For::handshake:
-    case For::answer: return unanswered(wait, was_cut_short);
-    default: return credit_stall(wait);
+    case For::answer: return describe_unanswered(wait, was_cut_short);
+    default: return describe_credit_stall(wait);
     }
 }
 

@@ -2,11 +2,6 @@
 #include "codec/log/cursor.hpp"
 
 namespace mqlens::log {
-namespace {
-
-constexpr int hexadecimal = 16;
-
-} // namespace
 
 std::string folded(std::string_view name) {
     std::string letters;
@@ -31,7 +26,7 @@ std::string unescaped(std::string_view text) {
             byte && at.skip("x")) {
             plain += static_cast<char>(*byte);
             at.take(2);
-        } else if (const std::size_t known = escapes.find(at.peek()); known != std::string_view::npos) {
+        } else if (const std::size_t known = escapes.find(at.peek()); known != npos) {
             plain += meanings[known];
             at.take(1);
         } else {

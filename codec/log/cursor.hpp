@@ -12,6 +12,9 @@
 
 namespace mqlens::log {
 
+constexpr int hexadecimal = 16;
+constexpr std::size_t npos = std::string_view::npos;
+
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -53,7 +56,7 @@ struct Cursor {
         rest.remove_prefix(taken.size());
         return taken;
     }
-    std::string_view take_while(const auto& belongs, std::size_t limit = std::string_view::npos) {
+    std::string_view take_while(const auto& belongs, std::size_t limit = npos) {
         const std::string_view seen = rest.substr(0, limit);
         return take(static_cast<std::size_t>(std::ranges::find_if_not(seen, belongs) - seen.begin()));
     }
@@ -73,6 +76,6 @@ std::string folded(std::string_view name);
 /// Resolves `\x41`, `\n` and their like. An escape that is cut short is dropped.
 std::string unescaped(std::string_view text);
 /// Takes pairs of hex digits, with or without one space between them.
-Buffer take_hex(Cursor& at, std::size_t limit = std::string_view::npos);
+Buffer take_hex(Cursor& at, std::size_t limit = npos);
 
 } // namespace mqlens::log

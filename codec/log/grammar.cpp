@@ -130,7 +130,7 @@ private:
         const bool is_free_text = field.holds >= Holds::binary;
         if (is_free_text && is_named && dialect_.prints_every_field && index + 1 < type.fields.size()) {
             std::size_t comma = at_.rest.find(',');
-            while (comma != std::string_view::npos && !is_at_field_of(type, {at_.rest.substr(comma + 1)})) {
+            while (comma != npos && !is_at_field_of(type, {at_.rest.substr(comma + 1)})) {
                 comma = at_.rest.find(',', comma + 1);
             }
             return at_.take(comma);
@@ -178,8 +178,7 @@ private:
         case Holds::error: return &type_of(Descriptor::error);
         case Holds::source: return &type_of(Descriptor::source);
         case Holds::target:
-            return &type_of(at_.rest.substr(0, start_of_list).find("amqp:local-trans") !=
-                                    std::string_view::npos
+            return &type_of(at_.rest.substr(0, start_of_list).find("amqp:local-trans") != npos
                                 ? Descriptor::coordinator
                                 : Descriptor::target);
         default: return state_by_shape(at_);

@@ -9,7 +9,6 @@ namespace {
 
 using Leads = Head::Leads;
 
-constexpr int hexadecimal = 16;
 constexpr std::size_t longest_part = 64;
 
 struct WayWord {
@@ -102,7 +101,7 @@ std::string_view possible_starts_of(std::string_view pattern) {
 
 std::optional<Head> find_head(std::string_view line, const Format& format) {
     const std::string_view starts = possible_starts_of(format.heads.front());
-    for (std::size_t start = line.find_first_of(starts); start != std::string_view::npos;
+    for (std::size_t start = line.find_first_of(starts); start != npos;
          start = line.find_first_of(starts, start + 1)) {
         if (start > 0 && is_letter(line[start]) && is_letter(line[start - 1])) {
             continue;

@@ -116,8 +116,7 @@ private:
 
     void begin_dump(Entry& entry, const Head& head) {
         Cursor at{head.rest};
-        entry.bytes = take_hex(at, head.total ? std::min<std::size_t>(*head.total, bytes_in_a_row)
-                                              : std::string_view::npos);
+        entry.bytes = take_hex(at, head.total ? std::min<std::size_t>(*head.total, bytes_in_a_row) : npos);
         entry.kind = amqp::read_protocol_header(entry.bytes) ? Kind::header : Kind::frame;
         if (head.total) {
             latest_dumps_[entry.connection] = log_.entries.size();

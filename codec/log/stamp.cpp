@@ -116,7 +116,7 @@ std::optional<Stamp> last_stamp_in(std::string_view prefix) {
 
 std::optional<Time> delay_at_end_of(std::string_view line) {
     const std::size_t plus = line.rfind(" +");
-    return plus != std::string_view::npos ? duration_in(line.substr(plus + 2)) : std::nullopt;
+    return plus != npos ? duration_in(line.substr(plus + 2)) : std::nullopt;
 }
 
 std::optional<Time> duration_in(std::string_view text) {

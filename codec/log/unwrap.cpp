@@ -9,8 +9,6 @@
 namespace mqlens::log {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 std::string without_colours(std::string_view line) {
     std::string plain;
     for (Cursor at{line}; !at.at_end(); at.take(1)) {
@@ -81,7 +79,7 @@ void for_each_line(std::string_view log, bool (*stands_alone)(std::string_view),
                    const std::function<void(std::string_view, std::uint32_t)>& visit) {
     std::uint32_t number = 0;
     // Beside line feeds a carriage return ends no line, so that the numbers are those of other tools.
-    const char line_end = log.find('\n') != std::string_view::npos ? '\n' : '\r';
+    const char line_end = log.find('\n') != npos ? '\n' : '\r';
     const std::optional<std::size_t> width = wrapping_width(log, line_end);
     for (Cursor at{log}; !at.at_end();) {
         const std::uint32_t first = number + 1;

@@ -11,8 +11,6 @@ namespace {
 using amqp::Writer;
 using amqp::schema::Holds;
 
-constexpr std::size_t npos = std::string_view::npos;
-
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     return text.substr(0, text.find_last_not_of(' ') + 1);
@@ -40,7 +38,6 @@ std::string text_in(std::string_view printed, const Dialect& dialect) {
 }
 
 std::optional<std::uint64_t> unsigned_in(std::string_view text) {
-    constexpr int hexadecimal = 16;
     return text.starts_with("0x") ? number_in<std::uint64_t>(text.substr(2), hexadecimal)
                                   : number_in<std::uint64_t>(text);
 }

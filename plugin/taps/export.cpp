@@ -97,7 +97,7 @@ void add_entries(export_object_list_t& list, const TapRecord& record) {
     }
 }
 
-tap_packet_status on_packet(void* list, packet_info*, epan_dissect_t*, const void* record, tap_flags_t) {
+tap_packet_status tap_bodies(void* list, packet_info*, epan_dissect_t*, const void* record, tap_flags_t) {
     epan::shielded([&] {
         add_entries(*static_cast<export_object_list_t*>(list), *static_cast<const TapRecord*>(record));
     });
@@ -108,7 +108,7 @@ tap_packet_status on_packet(void* list, packet_info*, epan_dissect_t*, const voi
 
 void register_exports() {
     for (Dissector* dissector : dissectors()) {
-        dissector->export_tap = register_export_object(dissector->id, on_packet, nullptr);
+        dissector->export_tap = register_export_object(dissector->id, tap_bodies, nullptr);
     }
 }
 

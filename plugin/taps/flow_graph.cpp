@@ -40,8 +40,8 @@ void add_frames(void* graph, packet_info* pinfo, const TapRecord& record) {
     }
 }
 
-tap_packet_status on_packet(void* graph, packet_info* pinfo, epan_dissect_t*, const void* record,
-                            tap_flags_t) {
+tap_packet_status tap_arrows(void* graph, packet_info* pinfo, epan_dissect_t*, const void* record,
+                             tap_flags_t) {
     epan::shielded([&] { add_frames(graph, pinfo, *static_cast<const TapRecord*>(record)); });
     return TAP_PACKET_REDRAW;
 }
@@ -49,7 +49,7 @@ tap_packet_status on_packet(void* graph, packet_info* pinfo, epan_dissect_t*, co
 } // namespace
 
 void register_flow_graph() {
-    epan::add_flow_type("mqlens", "Broker frames (mqlens)", shared_protocol, on_packet);
+    epan::add_flow_type("mqlens", "Broker frames (mqlens)", shared_protocol, tap_arrows);
 }
 
 } // namespace mqlens::plugin

@@ -95,7 +95,7 @@ void add_records(follow_info_t& stream, const TapRecord& record) {
     }
 }
 
-tap_packet_status on_packet(void* stream, packet_info*, epan_dissect_t*, const void* record, tap_flags_t) {
+tap_packet_status tap_link(void* stream, packet_info*, epan_dissect_t*, const void* record, tap_flags_t) {
     epan::shielded(
         [&] { add_records(*static_cast<follow_info_t*>(stream), *static_cast<const TapRecord*>(record)); });
     return TAP_PACKET_DONT_REDRAW;
@@ -153,7 +153,7 @@ void register_followers() {
     for_each_dissector_index([](auto which) {
         const Dissector& dissector = *dissectors()[which];
         epan::add_follower(dissector.id, dissector.identity.protocol.name, filter_for_packet<which>,
-                           filter_for_number<which>, on_packet);
+                           filter_for_number<which>, tap_link);
     });
 }
 

@@ -27,7 +27,7 @@ struct Listing {
 
 std::list<Listing> listings;
 
-void print(Listing& listing) {
+void print_listing(Listing& listing) {
     Capture* capture = Capture::current();
     if (capture == nullptr || !listing.messages || listing.messages->is_finished()) {
         return;
@@ -51,7 +51,7 @@ std::string unescaped(std::string_view text, std::string_view option) {
     return plain;
 }
 
-void start(std::string_view option, std::string_view rest) {
+void start_listing(std::string_view option, std::string_view rest) {
     Listing& listing = listings.emplace_back();
     while (!rest.empty()) {
         const std::string_view word = rest.substr(0, rest.find(',', 1));
@@ -70,17 +70,18 @@ void start(std::string_view option, std::string_view rest) {
             exit_on_error(g_string_new("only ,json ,bodies ,id=ID and ,address=TEXT may follow"), option);
         }
     }
-    exit_on_error(register_tap_listener(
-                      "mqlens", &listing, nullptr, TL_REQUIRES_NOTHING, nullptr, nullptr,
-                      [](void* data) { epan::shielded([&] { print(*static_cast<Listing*>(data)); }); },
-                      nullptr),
-                  option);
+    exit_on_error(
+        register_tap_listener(
+            "mqlens", &listing, nullptr, TL_REQUIRES_NOTHING, nullptr, nullptr,
+            [](void* data) { epan::shielded([&] { print_listing(*static_cast<Listing*>(data)); }); },
+            nullptr),
+        option);
 }
 
 } // namespace
 
 void register_message_lists() {
-    register_stat_option<start>("mqlens,messages");
+    register_stat_option<start_listing>("mqlens,messages");
 }
 
 bool has_message_list() {
@@ -94,7 +95,7 @@ void start_message_lists(analysis::System& system) {
 }
 
 void print_message_lists() {
-    std::ranges::for_each(listings, print);
+    std::ranges::for_each(listings, print_listing);
 }
 
 } // namespace mqlens::plugin

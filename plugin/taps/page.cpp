@@ -20,7 +20,7 @@ void print_page(void* /*listener*/) {
     });
 }
 
-void start(std::string_view option, std::string_view rest) {
+void start_page(std::string_view option, std::string_view rest) {
     exit_on_error(rest.empty() ? nullptr : g_string_new("nothing may follow"), option);
     is_page_wanted = true;
     exit_on_error(register_tap_listener("mqlens", &is_page_wanted, nullptr, TL_REQUIRES_NOTHING, nullptr,
@@ -31,7 +31,7 @@ void start(std::string_view option, std::string_view rest) {
 } // namespace
 
 void register_page() {
-    register_stat_option<start>("mqlens,html");
+    register_stat_option<start_page>("mqlens,html");
 }
 
 bool has_page() {

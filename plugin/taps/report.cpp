@@ -100,7 +100,7 @@ tap_packet_status on_frames(void* gatherer, packet_info*, epan_dissect_t*, const
 }
 
 template <Writer Write>
-void start(std::string_view option, std::string_view rest) {
+void start_report(std::string_view option, std::string_view rest) {
     if (!rest.empty() && rest.front() != ',') {
         exit_on_error(g_string_new("only a comma and a display filter may follow"), option);
     }
@@ -115,8 +115,8 @@ void start(std::string_view option, std::string_view rest) {
 } // namespace
 
 void register_report() {
-    register_stat_option<start<text_of>>("mqlens,report");
-    register_stat_option<start<analysis::json_of>>("mqlens,json");
+    register_stat_option<start_report<text_of>>("mqlens,report");
+    register_stat_option<start_report<analysis::json_of>>("mqlens,json");
 }
 
 bool has_whole_report() {

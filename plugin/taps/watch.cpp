@@ -39,22 +39,22 @@ void look(Watching& state) {
     std::fflush(stdout);
 }
 
-tap_packet_status on_packet(void* state, packet_info*, epan_dissect_t*, const void*, tap_flags_t) {
+tap_packet_status tap_clock(void* state, packet_info*, epan_dissect_t*, const void*, tap_flags_t) {
     epan::shielded([&] { look(*static_cast<Watching*>(state)); });
     return TAP_PACKET_DONT_REDRAW;
 }
 
-void start(std::string_view option, std::string_view rest) {
+void start_watching(std::string_view option, std::string_view rest) {
     exit_on_error(rest.empty() || rest == ",json" ? nullptr : g_string_new("only ,json may follow"), option);
     exit_on_error(register_tap_listener("frame", &watching.emplace(Watching{!rest.empty()}), nullptr,
-                                        TL_REQUIRES_NOTHING, nullptr, on_packet, nullptr, nullptr),
+                                        TL_REQUIRES_NOTHING, nullptr, tap_clock, nullptr, nullptr),
                   option);
 }
 
 } // namespace
 
 void register_watch() {
-    register_stat_option<start>("mqlens,watch");
+    register_stat_option<start_watching>("mqlens,watch");
 }
 
 bool has_watch() {

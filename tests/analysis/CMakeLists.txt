@@ -18,5 +18,6 @@ add_executable(analysis_tests
     queue_pattern_test.cpp
     recognition_test.cpp
     terms_test.cpp)
+compile_by_folder(analysis_tests)
 target_link_libraries(analysis_tests PRIVATE mqlens_catch mqlens_capture mqlens_samples)
 add_test(NAME analysis COMMAND analysis_tests)

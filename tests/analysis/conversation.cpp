@@ -152,11 +152,11 @@ void Conversation::expect_only(Kind kind, const FrameRecord& frame,
 
 namespace {
 
-std::string trees(const std::vector<ReportedFinding>& findings) {
+std::string trees_of(const std::vector<ReportedFinding>& findings) {
     std::string text;
     for (const ReportedFinding& finding : findings) {
         append_name(text, finding.kind);
-        text += finding.effects.empty() ? "" : "(" + trees(finding.effects) + ")";
+        text += finding.effects.empty() ? "" : "(" + trees_of(finding.effects) + ")";
     }
     return text;
 }
@@ -164,7 +164,7 @@ std::string trees(const std::vector<ReportedFinding>& findings) {
 } // namespace
 
 std::string trees(const Report& report) {
-    return trees(report.findings);
+    return trees_of(report.findings);
 }
 
 void expect_first(const Report& report, std::string_view expected_trees, Party party,

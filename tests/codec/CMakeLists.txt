@@ -21,6 +21,7 @@ add_executable(codec_tests
     framer_test.cpp
     transport_test.cpp
     utf8_test.cpp)
+compile_by_folder(codec_tests)
 target_compile_definitions(codec_tests PRIVATE MQLENS_AMQP_SPECS="${MQLENS_AMQP_SPECS}")
 target_link_libraries(codec_tests PRIVATE mqlens_framing mqlens_catch mqlens_samples pugixml::pugixml)
 add_test(NAME codec COMMAND codec_tests)
@@ -29,6 +30,7 @@ add_library(mqlens_proton STATIC proton.cpp)
 target_link_libraries(mqlens_proton PUBLIC mqlens_samples ${MQLENS_PROTON_LIBRARY})
 
 add_executable(proton_tests proton_interop_test.cpp proton_live_test.cpp)
+compile_by_folder(proton_tests)
 target_link_libraries(proton_tests PRIVATE mqlens_catch mqlens_proton Threads::Threads)
 add_test(NAME proton COMMAND proton_tests)
 set_tests_properties(proton PROPERTIES TIMEOUT 600)

@@ -12,7 +12,7 @@ namespace {
 
 using namespace test;
 
-Error error_of(std::string_view text) {
+Error frame_error_of(std::string_view text) {
     return decode(from_hex(text)).error;
 }
 
@@ -136,10 +136,10 @@ TEST_CASE("max_frame is judged from the prefix alone") {
 }
 
 TEST_CASE("bad framing or a bad header is an error with its offset") {
-    CHECK(error_of("00000004") == Error{Errc::frame_too_short, 0});
-    CHECK(error_of("00000006 03 00000002 80 'next'") == Error{Errc::bad_header_size, 5});
-    CHECK(error_of("00000006 03 00000001 01") == Error{Errc::header_not_a_map, 9});
-    CHECK(error_of("00000008 20 00000001 81 01 02") == Error{Errc::truncated, 10});
+    CHECK(frame_error_of("00000004") == Error{Errc::frame_too_short, 0});
+    CHECK(frame_error_of("00000006 03 00000002 80 'next'") == Error{Errc::bad_header_size, 5});
+    CHECK(frame_error_of("00000006 03 00000001 01") == Error{Errc::header_not_a_map, 9});
+    CHECK(frame_error_of("00000008 20 00000001 81 01 02") == Error{Errc::truncated, 10});
     CHECK(decode(from_hex("00000008 20 00000003 81 01 90"), 99, {.max_depth = 1}).error ==
           Error{Errc::too_deep, 11});
 }

@@ -13,7 +13,7 @@ namespace {
 
 using namespace test;
 
-std::string check(const std::vector<Item>& sections, bool is_batch = false) {
+std::string message_faults(const std::vector<Item>& sections, bool is_batch = false) {
     return summary(check_message(message(sections), is_batch, {}));
 }
 
@@ -90,18 +90,19 @@ TEST_CASE("SASL PLAIN gives its user, and no other mechanism does") {
 }
 
 TEST_CASE("a bad section is named") {
-    CHECK(check({section("data", string("x"))}) == "data@3: is string, not binary");
-    CHECK(check({composite("properties", {{"message-id", 1.5}})}) ==
+    CHECK(message_faults({section("data", string("x"))}) == "data@3: is string, not binary");
+    CHECK(message_faults({composite("properties", {{"message-id", 1.5}})}) ==
           "properties.message-id@6: is double, not ulong, uuid, binary or string");
-    CHECK(check({composite("header"), composite("accepted")}) == fault("message@4", Errc::bad_section));
-    CHECK(check({composite("header"), raw({0xff})}) == fault("message@4", Errc::bad_format_code));
-    CHECK(check({raw(from_hex("00 53 75 a0 05 'ab'"))}) == fault("data@0", Errc::truncated));
+    CHECK(message_faults({composite("header"), composite("accepted")}) ==
+          fault("message@4", Errc::bad_section));
+    CHECK(message_faults({composite("header"), raw({0xff})}) == fault("message@4", Errc::bad_format_code));
+    CHECK(message_faults({raw(from_hex("00 53 75 a0 05 'ab'"))}) == fault("data@0", Errc::truncated));
 }
 
 TEST_CASE("the messages of a batch are checked where they lie") {
     const Item inner = section("data", binary(message({composite("header", {{"durable", "yes"}})})));
-    CHECK(check({inner}).empty());
-    CHECK(check({inner}, true) == "header.durable@11: is string, not boolean");
+    CHECK(message_faults({inner}).empty());
+    CHECK(message_faults({inner}, true) == "header.durable@11: is string, not boolean");
 }
 
 TEST_CASE("nesting ends at the limit, whatever nests") {
@@ -111,16 +112,16 @@ TEST_CASE("nesting ends at the limit, whatever nests") {
         lists = list({lists});
         descriptors = described(1, descriptors);
     }
-    CHECK(check({section("amqp-value", lists)}).empty());
-    CHECK(check({section("amqp-value", descriptors)}).empty());
-    CHECK(check({section("amqp-value", list({lists}))}) == fault("amqp-value@195", Errc::too_deep));
-    CHECK(check({section("amqp-value", described(1, descriptors))}) ==
+    CHECK(message_faults({section("amqp-value", lists)}).empty());
+    CHECK(message_faults({section("amqp-value", descriptors)}).empty());
+    CHECK(message_faults({section("amqp-value", list({lists}))}) == fault("amqp-value@195", Errc::too_deep));
+    CHECK(message_faults({section("amqp-value", described(1, descriptors))}) ==
           fault("amqp-value@195", Errc::too_deep));
 }
 
 TEST_CASE("an array of elements that take no bytes counts in full") {
     const auto value = [](std::string_view text) {
-        return check({section("amqp-value", raw(from_hex(text)))});
+        return message_faults({section("amqp-value", raw(from_hex(text)))});
     };
     CHECK(value("f0 00000005 00001000 40").empty());
     CHECK(value("f0 00000005 ffffffff 40") == fault("amqp-value@13", Errc::too_many_values));

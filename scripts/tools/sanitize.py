@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
@@ -22,6 +23,7 @@ REPO = Path(__file__).resolve().parents[2]
 PROTOCOLS = ("amqp1", "firemq", "amqp091")
 HANG_SECONDS = 300
 BUGS = ("Dissector bug", "Too many taps", "runtime error:", "ERROR: AddressSanitizer")
+LOGGED_BUG = re.compile(r"Dissector bug, protocol [^,]+, in packet \d+: (?P<assertion>.+)")
 # tshark has leaks of its own, so a leak fails a run by its stack, not by the exit status.
 ASAN_OPTIONS = "exitcode=0:abort_on_error=1:stack_trace_format='  #%n %f %S %M'"
 OUR_LEAK = re.compile(r"Direct leak .*mqlens\.so", re.DOTALL)
@@ -48,7 +50,11 @@ def runtime(library: str) -> str:
     return subprocess.check_output(["g++", f"-print-file-name={library}"], text=True).strip()
 
 
-def complaint_about(command: list[str]) -> str | None:
+def lines_without(text: str, excused: list[str]) -> Iterator[str]:
+    return (line for line in text.split("\n") if not any(part in line for part in excused))
+
+
+def complaint_about(command: list[str], stock_bugs: list[re.Match[str]]) -> str | None:
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=HANG_SECONDS,
                               check=False)
@@ -56,7 +62,10 @@ def complaint_about(command: list[str]) -> str | None:
         return f"still running after {HANG_SECONDS} s"
     if done.returncode:
         return f"exit status {done.returncode}\n{done.stderr[:6000]}"
-    bugs = (line for line in (done.stderr + done.stdout).split("\n") if any(bug in line for bug in BUGS))
+    # Only the log names the packet, so that is where the same assertion in another packet still fails.
+    lines = chain(lines_without(done.stderr, [bug[0] for bug in stock_bugs]),
+                  lines_without(done.stdout, [bug["assertion"] for bug in stock_bugs]))
+    bugs = (line for line in lines if any(bug in line for bug in BUGS))
     leaks = filter(OUR_LEAK.match, done.stderr.split("\n\n"))
     return next(chain(bugs, leaks), None)
 
@@ -72,6 +81,8 @@ class Campaign:
         self.keys = "".join(path.read_text() for path in sorted(REPO.glob("pcaps/*/*.keys")))
         self.conversations = damage.read_conversations(self.samples)
         self.plugins = build / "plugins"
+        self.no_plugins = self.folder / "no-plugins"
+        self.no_plugins.mkdir()
         self.preload = f"{runtime('libasan.so')}:{runtime('libstdc++.so')}"
 
     def tshark(self, exact_stacks: bool) -> list[str]:
@@ -81,6 +92,14 @@ class Campaign:
                 "WIRESHARK_DEBUG_WMEM_OVERRIDE=simple", "G_SLICE=always-malloc",
                 f"ASAN_OPTIONS={ASAN_OPTIONS}:fast_unwind_on_malloc={int(not exact_stacks)}",
                 "UBSAN_OPTIONS=print_stacktrace=1", "tshark", "-n"]
+
+    def stock_bugs(self, reading: list[str]) -> list[re.Match[str]]:
+        """The assertions that Wireshark's own dissectors fail on a capture with no plugin loaded."""
+        command = ["env", f"HOME={self.folder}", f"WIRESHARK_PLUGIN_DIR={self.no_plugins}",
+                   str(REPO / "scripts/mqlens-env"), "tshark", "-n", "-2", "-V", *reading]
+        done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+                              errors="replace", timeout=HANG_SECONDS, check=True)
+        return list(LOGGED_BUG.finditer(done.stderr))
 
     def run_round(self, seed: int) -> list[bool]:
         """Whether each run passed."""
@@ -94,13 +113,15 @@ class Campaign:
 
         passed = []
         for capture in packets, streams:
+            reading = ["-r", str(capture), f"-otls.keylog_file:{keys}"]
+            stock_bugs = self.stock_bugs(reading)
             for mode, mode_options in MODES.items():
                 exact_stacks = seed % EXACT_STACKS_EVERY == 1 and capture == streams and mode == FULLEST_MODE
-                command = [*self.tshark(exact_stacks), "-r", str(capture), f"-otls.keylog_file:{keys}",
-                           *mode_options, *(f"-o{one}" for one in PREFERENCES if chance.random() < 0.1)]
+                command = [*self.tshark(exact_stacks), *reading, *mode_options,
+                           *(f"-o{one}" for one in PREFERENCES if chance.random() < 0.1)]
                 if "-V" in command:
                     command += [f"--export-objects={protocol},{folder}/objects" for protocol in PROTOCOLS]
-                complaint = complaint_about(command)
+                complaint = complaint_about(command, stock_bugs)
                 passed.append(complaint is None)
                 if complaint:
                     print(f"Seed {seed}, {mode}: {complaint}\n{shlex.join(command)}\n", flush=True)

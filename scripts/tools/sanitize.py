@@ -85,18 +85,21 @@ class Campaign:
         self.no_plugins.mkdir()
         self.preload = f"{runtime('libasan.so')}:{runtime('libstdc++.so')}"
 
+    def loading(self, plugins: Path) -> list[str]:
+        """The start of a command whose tshark loads the plugins of this folder."""
+        return ["env", f"HOME={self.folder}", f"WIRESHARK_PLUGIN_DIR={plugins}",
+                str(REPO / "scripts/mqlens-env")]
+
     def tshark(self, exact_stacks: bool) -> list[str]:
         # tshark is not instrumented, so ASan is preloaded; and Wireshark's pools would hide each block.
-        return ["env", f"HOME={self.folder}", f"WIRESHARK_PLUGIN_DIR={self.plugins}",
-                str(REPO / "scripts/mqlens-env"), "env", f"LD_PRELOAD={self.preload}",
+        return [*self.loading(self.plugins), "env", f"LD_PRELOAD={self.preload}",
                 "WIRESHARK_DEBUG_WMEM_OVERRIDE=simple", "G_SLICE=always-malloc",
                 f"ASAN_OPTIONS={ASAN_OPTIONS}:fast_unwind_on_malloc={int(not exact_stacks)}",
                 "UBSAN_OPTIONS=print_stacktrace=1", "tshark", "-n"]
 
     def stock_bugs(self, reading: list[str]) -> list[re.Match[str]]:
         """The assertions that Wireshark's own dissectors fail on a capture with no plugin loaded."""
-        command = ["env", f"HOME={self.folder}", f"WIRESHARK_PLUGIN_DIR={self.no_plugins}",
-                   str(REPO / "scripts/mqlens-env"), "tshark", "-n", "-2", "-V", *reading]
+        command = [*self.loading(self.no_plugins), "tshark", "-n", "-2", "-V", *reading]
         done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
                               errors="replace", timeout=HANG_SECONDS, check=True)
         return list(LOGGED_BUG.finditer(done.stderr))

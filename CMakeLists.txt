@@ -29,6 +29,7 @@ endif()
 
 if(MQLENS_BUILD_PLUGIN)
     add_compile_options(-ffunction-sections) # For plugin/busy_functions.ld.
+    add_compile_options(-fno-plt) # One jump less for each call into epan.
 endif()
 
 # Most of a file's compile time goes to its headers, so the files of a folder are compiled as one unit. They

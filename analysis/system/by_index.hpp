@@ -14,10 +14,9 @@ template <typename T>
 class ByIndex {
 public:
     T& operator[](std::size_t index) {
-        while (index / block_size >= blocks_.size())
-            [[unlikely]] {
-                blocks_.push_back(std::make_unique<Block>());
-            }
+        if (index / block_size >= blocks_.size()) {
+            grow_to_hold(index);
+        }
         return (*blocks_[index / block_size])[index % block_size];
     }
     const T& operator[](std::size_t index) const {
@@ -29,6 +28,12 @@ public:
 private:
     static constexpr std::size_t block_size = 128;
     using Block = std::array<T, block_size>;
+
+    [[gnu::cold, gnu::noinline]] void grow_to_hold(std::size_t index) {
+        while (index / block_size >= blocks_.size()) {
+            blocks_.push_back(std::make_unique<Block>());
+        }
+    }
 
     std::vector<std::unique_ptr<Block>> blocks_;
 };

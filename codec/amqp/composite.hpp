@@ -31,14 +31,16 @@ public:
         return name.index() < size_ ? slots_[name.index()].field : absent;
     }
 
-    [[nodiscard]] bool flag(schema::FieldName name) const noexcept {
+    // Inlined, since a call returns an optional through memory, and reading that back stalls the processor.
+    [[nodiscard, gnu::always_inline]] bool flag(schema::FieldName name) const noexcept {
         return (*this)[name].as_bool().value_or(false);
     }
-    [[nodiscard]] std::optional<std::uint32_t> number(schema::FieldName name) const noexcept {
+    [[nodiscard, gnu::always_inline]] std::optional<std::uint32_t>
+    number(schema::FieldName name) const noexcept {
         const auto number = (*this)[name].as_unsigned();
         return number ? std::optional(static_cast<std::uint32_t>(*number)) : std::nullopt;
     }
-    [[nodiscard]] std::string_view text(schema::FieldName name) const noexcept {
+    [[nodiscard, gnu::always_inline]] std::string_view text(schema::FieldName name) const noexcept {
         return (*this)[name].as_text().value_or("");
     }
 

@@ -36,10 +36,11 @@ conversation_t* tcp_conversation(const packet_info* pinfo, std::uint16_t source_
 }
 
 // Only TCP's own record has the number without a tree or a tap.
-std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo) {
+std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo, std::uint32_t source_port,
+                                        std::uint32_t destination_port) {
     static const int tcp = proto_get_id_by_filter_name("tcp");
     const conversation_t* conversation = find_conversation(
-        pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, pinfo->srcport, pinfo->destport, 0);
+        pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, source_port, destination_port, 0);
     const auto* record =
         conversation != nullptr
             ? static_cast<const tcp_analysis*>(conversation_get_proto_data(conversation, tcp))

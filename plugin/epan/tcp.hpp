@@ -14,8 +14,10 @@ std::optional<std::uint32_t> tcp_sequence(const void* data);
 conversation_t* tcp_conversation(const packet_info* pinfo, std::uint16_t source_port,
                                  std::uint16_t destination_port);
 
-/// The packet's `tcp.stream`, once TCP has dissected it.
-std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo);
+/// The packet's `tcp.stream`, once TCP has dissected a segment of its conversation. `pinfo` has the ports
+/// only once TCP has dissected this one.
+std::optional<std::uint32_t> tcp_stream(const packet_info* pinfo, std::uint32_t source_port,
+                                        std::uint32_t destination_port);
 
 /// Whether a tree, a column or a statistic would show what TCP's dissector makes of the packet.
 bool is_tcp_looked_at(const packet_info* pinfo, const proto_tree* tree);

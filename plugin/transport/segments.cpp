@@ -39,10 +39,18 @@ void feed(Capture& capture, const Segment& segment) {
     }
 }
 
-// A report wants only two things of TCP's dissector: the numbers of streams, and the way to TLS's.
-bool report_needs_tcp(const Segment& segment, const analysis::ConnectionTable::FeedResult& fed) {
-    return !fed.is_owned || fed.is_first_owned || segment.syn || segment.fin || segment.rst ||
-           !fed.connection->stream || fed.connection->known().has_tls;
+// A report wants only two things of TCP's dissector: the numbers of streams, and the way to the dissectors
+// that may relay frames to us, such as TLS's.
+bool report_needs_tcp(const Segment& segment, const analysis::ConnectionTable::FeedResult& fed,
+                      const packet_info* pinfo) {
+    const bool may_be_relayed = (segment.size() > 0 && !fed.is_owned) ||
+                                (fed.connection != nullptr && fed.connection->known().has_tls);
+    if (may_be_relayed || segment.syn || segment.fin || segment.rst) {
+        return true;
+    }
+    // This saves a lookup. A twin starts out with its original's number, so its first segment proves nothing.
+    const bool is_numbered = fed.is_owned && !fed.is_first_owned && fed.connection->stream;
+    return !is_numbered && !epan::tcp_stream(pinfo, segment.source.port, segment.destination.port);
 }
 
 // Statistics of IP count by port.
@@ -106,8 +114,8 @@ int dissect_segment(tvbuff_t* tvb, packet_info* pinfo, proto_tree* tree, void* d
     if (visit.fed.is_first_owned && !segment->syn) {
         keep_conversation(pinfo, *segment);
     }
-    const bool skips_tcp = capture->may_skip_tcp && !report_needs_tcp(*segment, visit.fed) &&
-                           !epan::is_tcp_looked_at(pinfo, tree);
+    const bool skips_tcp = capture->may_skip_tcp && !epan::is_tcp_looked_at(pinfo, tree) &&
+                           !report_needs_tcp(*segment, visit.fed, pinfo);
     const int taken = skips_tcp ? skip_tcp(*segment, tvb, pinfo)
                                 : call_dissector_only(neighbours.tcp, tvb, pinfo, tree, data);
     if (visit.fed.is_first_owned && segment->syn) {
@@ -129,7 +137,7 @@ void complete_segment(Capture& capture, packet_info* pinfo, proto_tree* tree) {
     if (visit.fed.entry != nullptr) {
         analysis::Connection* connection = visit.fed.is_twin ? nullptr : visit.fed.connection;
         if (connection != nullptr && !connection->stream && (connection->id() || connection->is_holding())) {
-            connection->stream = epan::tcp_stream(pinfo);
+            connection->stream = epan::tcp_stream(pinfo, pinfo->srcport, pinfo->destport);
         }
         with_news =
             connection != nullptr && connection->id() && connection->has_news() ? connection : nullptr;

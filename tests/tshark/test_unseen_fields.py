@@ -7,7 +7,7 @@ import pytest
 
 from recordings import RECORDINGS
 from scripted import amqp
-from scripted.capture import Capture
+from scripted.capture import CLIENT, Capture
 
 RICH = ["rabbitmq-all-types-and-sections", "servicebus-cbs-management-batch", "firemq_bodies"]
 # A field of each part that is skipped as a whole.
@@ -98,6 +98,20 @@ def test_a_report_numbers_streams_as_wireshark_does_when_ports_are_used_again(mq
                       for row in tshark.fields(capture, ["tcp.stream"], "-Y", "amqp1.transfer").values()})
     assert streams == [0, 2, 4]
     assert [one["stream"] for one in mqlens.report(tshark.file(capture))["connections"]] == streams
+
+
+def test_a_report_numbers_streams_as_wireshark_does_when_their_starts_are_missing(mqlens, tshark):
+    capture = Capture()
+    with capture.missing():
+        idle, web, late = capture.connect(), capture.connect(80), amqp.publisher(capture.connect())
+    idle.ack(CLIENT)
+    web.ack(CLIENT)
+    late.client(amqp.transfer(0))
+    amqp.publisher(capture.connect()).client(amqp.transfer(0))
+    streams = [int(row["tcp.stream"][0])
+               for row in tshark.fields(capture, ["tcp.stream"], "-Y", "amqp1.transfer").values()]
+    assert streams == [2, 3]
+    assert sorted(one["stream"] for one in mqlens.report(tshark.file(capture))["connections"]) == streams
 
 
 def test_tcps_own_statistics_are_whole_beside_a_report(tshark, two_orders):

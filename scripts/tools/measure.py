@@ -6,12 +6,15 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 MQLENS_ENV = Path(__file__).resolve().parents[1] / "mqlens-env"
-TIMED_ROUNDS = 5
+TIMED_ROUNDS = 3
+TIMED_CORE = max(os.sched_getaffinity(0))
 
 Word = str | Path
 
@@ -54,15 +57,18 @@ class Run:
         return count(self) - count(self.adding("-c", "1"))
 
     def usage(self) -> Usage:
-        said = self.execute("/usr/bin/time", "--format=%U %S %M").stderr
+        said = self.execute("taskset", "--cpu-list", str(TIMED_CORE),
+                            "/usr/bin/time", "--format=%U %S %M").stderr
         user, system, kibibytes = map(float, said.split()[-3:])
         return Usage(user + system, kibibytes * 1024 / 1e6)
 
 
 def side_by_side(runs: Sequence[Run]) -> list[Usage]:
-    """The best of each. They take turns, so that a slow spell of the machine hits them alike."""
-    rounds = [[run.usage() for run in runs] for _ in range(TIMED_ROUNDS)]
-    return [min(usages) for usages in zip(*rounds)]
+    """The mean of each. They share one core at the same time, so that a slow spell hits them alike."""
+    with ThreadPoolExecutor(len(runs)) as pool:
+        rounds = [list(pool.map(Run.usage, runs)) for _ in range(TIMED_ROUNDS)]
+    return [Usage(mean(one.seconds for one in usages), mean(one.megabytes for one in usages))
+            for usages in zip(*rounds)]
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,25 @@ def count_beside_stock(bench: Bench) -> None:
                   f"{(both - alone) / (alone - floor):.2f}")
 
 
+def count_cache_misses(bench: Bench) -> None:
+    print_heading("Instructions / misses of the instruction cache, of the whole process:",
+                  "Run", "For each", "Floor", "Stock", "With the plugin")
+    filtered = "Filter on a message's field"
+    plain, report = ((), ()), (("-q", "-zexpert"), (*REPORT_OPTIONS, "-zmqlens,report"))
+    for name, unit, write, count, (stock, ours) in (
+            ("Packet list, bursts", "message", workload.write_amqp, COUNTED_MESSAGES, plain),
+            (f"{filtered}, bursts", "message", workload.write_amqp, COUNTED_MESSAGES,
+             (STOCK.views()[filtered], AMQP.views()[filtered])),
+            ("Packet list, one a packet", "message", workload.write_single_frames, COUNTED_MESSAGES, plain),
+            ("Packet list, short connections", "connection", workload.write_connections, 1_000, plain),
+            ("Report, short connections", "connection", workload.write_connections, 1_000, report),
+            ("Packet list, other protocols", "exchange", workload.write_unrelated, 3_000, plain)):
+        traffic = bench.traffic(write, count)
+        runs = traffic.floor.adding(*stock), traffic.stock.adding(*stock), traffic.plugin.adding(*ours)
+        print_row(name, unit, *(" / ".join(f"{total / count:,.0f}" for total in run.instructions_and_misses())
+                                for run in runs))
+
+
 def usage_text(usage: Usage) -> str:
     return f"{usage.seconds:.2f} s, {usage.megabytes:,.0f} MB"
 
@@ -166,8 +185,9 @@ def measure_long_runs(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    "instructions": count_instructions, "amqp091": count_beside_stock, "views": measure_views,
-    "traffic": measure_traffic, "one-frame": measure_one_frame, "long-runs": measure_long_runs}
+    "instructions": count_instructions, "amqp091": count_beside_stock, "cache": count_cache_misses,
+    "views": measure_views, "traffic": measure_traffic, "one-frame": measure_one_frame,
+    "long-runs": measure_long_runs}
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from statistics import mean
 from typing import NamedTuple
 
 MQLENS_ENV = Path(__file__).resolve().parents[1] / "mqlens-env"
+INSTRUCTION_COUNTS = r" (?:I +refs|I1 +misses): +([\d,]+)"
 TIMED_ROUNDS = 3
 TIMED_CORE = max(os.sched_getaffinity(0))
 
@@ -48,13 +49,19 @@ class Run:
     def output(self) -> str:
         return self.execute(keeps_output=True).stdout
 
-    def instructions(self) -> int:
-        """Of tshark, less those that it takes to start and to read one packet."""
-        def count(run: Run) -> int:
-            said = run.execute("valgrind", "--tool=cachegrind", "--cache-sim=no",
+    def _cachegrind(self, *options: str) -> list[int]:
+        """Counts for the instruction cache, less those that tshark takes to start and to read one packet."""
+        def count(run: Run) -> list[int]:
+            said = run.execute("valgrind", "--tool=cachegrind", *options,
                                f"--cachegrind-out-file={os.devnull}").stderr
-            return int(re.findall(r"refs: +([\d,]+)", said)[0].replace(",", ""))
-        return count(self) - count(self.adding("-c", "1"))
+            return [int(number.replace(",", "")) for number in re.findall(INSTRUCTION_COUNTS, said)]
+        return [whole - start for whole, start in zip(count(self), count(self.adding("-c", "1")))]
+
+    def instructions(self) -> int:
+        return self._cachegrind("--cache-sim=no")[0]
+
+    def instructions_and_misses(self) -> list[int]:
+        return self._cachegrind("--cache-sim=yes", "--I1=32768,8,64")
 
     def usage(self) -> Usage:
         said = self.execute("taskset", "--cpu-list", str(TIMED_CORE),
@@ -64,7 +71,7 @@ class Run:
 
 
 def side_by_side(runs: Sequence[Run]) -> list[Usage]:
-    """The mean of each. They share one core at the same time, so that a slow spell hits them alike."""
+    """The mean of each. They share one core at the same time, so that most slow spells hit all."""
     with ThreadPoolExecutor(len(runs)) as pool:
         rounds = [list(pool.map(Run.usage, runs)) for _ in range(TIMED_ROUNDS)]
     return [Usage(mean(one.seconds for one in usages), mean(one.megabytes for one in usages))

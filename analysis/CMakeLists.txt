@@ -25,6 +25,7 @@ add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
     diagnosis/causes.cpp
     diagnosis/diagnosis.cpp
     diagnosis/forgetting.cpp
+    diagnosis/kept_diagnosis.cpp
     diagnosis/log_evidence.cpp
     diagnosis/repeats.cpp
     diagnosis/sentence.cpp

@@ -9,6 +9,7 @@ add_library(mqlens_report STATIC EXCLUDE_FROM_ALL
     connections_text.cpp
     finding_groups.cpp
     findings_text.cpp
+    headline.cpp
     json.cpp
     junit.cpp
     log_text.cpp
@@ -19,11 +20,12 @@ add_library(mqlens_report STATIC EXCLUDE_FROM_ALL
     overview.cpp
     printable.cpp
     queue_figures.cpp
-    queues_text.cpp
+    queue_tables.cpp
     report.cpp
     reported_connection.cpp
     route_figures.cpp
     state_figures.cpp
+    table.cpp
     text.cpp
     text_layout.cpp
     totals.cpp
@@ -31,15 +33,18 @@ add_library(mqlens_report STATIC EXCLUDE_FROM_ALL
     unchecked.cpp
     verdict.cpp
     watch.cpp
-    html/page_source.cpp
+    html/address_map.cpp
+    html/cause_data.cpp
+    html/connection_chart.cpp
     html/frame_label.cpp
     html/html.cpp
-    html/sequence_diagram.cpp
     html/lanes.cpp
-    html/map_lines.cpp
     html/page_data.cpp
+    html/page_source.cpp
     html/queue_charts.cpp
-    html/spans.cpp)
+    html/sequence_diagram.cpp
+    html/spans.cpp
+    html/timeline_data.cpp)
 compile_by_folder(mqlens_report)
 target_link_libraries(mqlens_report PUBLIC mqlens_analysis
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::UTF8PROC)
@@ -57,6 +62,7 @@ function(read_web_files variable)
 endfunction()
 read_web_files(page page.html)
 read_web_files(style page.css)
-read_web_files(script data.js elements.js axis.js tracks.js timeline.js causes.js routes.js map.js main.js)
+read_web_files(script data.js elements.js clock.js axis.js tracks.js marks.js lanes.js readout.js navigation.js
+    timeline.js header.js causes.js tables.js map.js main.js)
 configure_file(html/web/web_files.hpp.in generated/web_files.hpp @ONLY)
 target_include_directories(mqlens_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

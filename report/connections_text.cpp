@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "report/table.hpp"
 #include "report/text_parts.hpp"
 
 namespace mqlens::report {
@@ -12,10 +13,20 @@ std::string address_text(const ReportedLink& link) {
     if (link.is_queue_unknown) {
         return unknown_queue_title(link.address);
     }
-    return link.address ? shortened(*link.address, 48) : link.has_many_addresses ? "(several)" : "-";
+    return link.address.value_or(link.has_many_addresses ? "(several)" : "-");
 }
 
-std::vector<std::string> link_row(const ReportedLink& link, const std::string& name, const Report& report) {
+std::string direction_text(const ReportedLink& link, const Terms& terms) {
+    const std::string_view direction = link.sender ? direction_name(*link.sender) : "?";
+    if (link.kind == LinkKind::presettled && terms.uses_acks) {
+        return words(direction, link.sender == Side::client ? " (no confirms)" : " (no-ack)");
+    }
+    return link.kind == LinkKind::plain ? std::string(direction)
+                                        : words(direction, " (", link_kind_name(link.kind), ")");
+}
+
+TableRow link_row(const LinkGroup& group, const Terms& terms, const Report& report) {
+    const ReportedLink& link = group.sum;
     std::string outcomes;
     std::uint64_t stated = 0;
     for (const auto& [outcome, count] : link.outcomes) {
@@ -34,11 +45,11 @@ std::vector<std::string> link_row(const ReportedLink& link, const std::string& n
             words(outcomes.empty() ? "" : ", ", link.settle_times.size() - stated, " accepted or released");
     }
     const auto times = link.settle_times.percentiles();
-    const std::string_view direction = link.sender ? direction_name(*link.sender) : "?";
-    return {link.kind == LinkKind::plain ? std::string(direction)
-                                         : words(direction, " (", link_kind_name(link.kind), ")"),
+    const std::string_view noun = terms.uses_acks && link.sender == Side::client ? "publisher" : terms.link;
+    return {direction_text(link, terms),
             address_text(link),
-            name,
+            group.count > 1 ? counted(group.count, noun)
+                            : shortened(link.name.value_or(words("#", link.index)), 27),
             words(link.messages),
             report.lacks(log::Omission::sizes) ? "-" : size_text(link.bytes),
             link.may_have_more_unsettled ? "?" : words(link.unsettled),
@@ -49,7 +60,7 @@ std::vector<std::string> link_row(const ReportedLink& link, const std::string& n
             outcomes.empty() ? "-" : outcomes};
 }
 
-void print_links(TextLayout& page, const Groups<LinkGroup>& links, const Report& report) {
+void print_links(TextLayout& page, const Groups<LinkGroup>& links, const Terms& terms, const Report& report) {
     std::vector<const LinkGroup*> groups = pointers_to(links.all());
     if (groups.empty()) {
         return;
@@ -61,21 +72,20 @@ void print_links(TextLayout& page, const Groups<LinkGroup>& links, const Report&
         });
         groups.resize(max_links);
     }
-    std::vector<std::vector<std::string>> rows;
+    std::vector<TableRow> rows;
+    rows.reserve(groups.size());
     for (const LinkGroup* group : groups) {
-        const auto& [sum, count] = *group;
-        rows.push_back(link_row(
-            sum, count > 1 ? counted(count, "link") : shortened(sum.name.value_or(words("#", sum.index)), 27),
-            report));
+        rows.push_back(link_row(*group, terms, report));
     }
+    shorten_names(rows, 1, 48);
     page.table({{"Direction"},
                 {"Address"},
-                {"Link", false, 2},
+                {terms.uses_acks ? "Name" : "Link", false, 2},
                 {"Messages", true},
                 {"Bytes", true, 1},
-                {"Unsettled", true},
-                {"Credit", true, 4},
-                {"Settle p50 / p99 / max", true, 3},
+                {terms.uses_acks ? "Unacked" : "Unsettled", true},
+                {terms.uses_prefetch ? "Prefetch left" : "Credit", true, 4},
+                {terms.uses_acks ? "Ack p50 / p99 / max" : "Settle p50 / p99 / max", true, 3},
                 {"Stalled", true, 6},
                 {"Limited by", false, 7},
                 {"Outcomes", false, 5}},
@@ -87,8 +97,8 @@ void print_links(TextLayout& page, const Groups<LinkGroup>& links, const Report&
         }
     }
     if (omitted > 0) {
-        page.line(words("    Left out: the links of ", omitted,
-                        omitted == 1 ? " quieter address; " : " quieter addresses; ", json_lists_all));
+        page.line(words("    Left out: ", omitted,
+                        omitted == 1 ? " quieter address. " : " quieter addresses. ", json_lists_all));
     }
 }
 
@@ -161,7 +171,7 @@ void print_connection_group(TextLayout& page, const ConnectionGroup& group, cons
     if (const std::string known = needs_state ? text_of(*first.at_broker) : ""; !known.empty()) {
         page.line("    By the broker's state: " + known);
     }
-    print_links(page, group.links, report);
+    print_links(page, group.links, first.terms(), report);
 }
 
 } // namespace
@@ -184,7 +194,7 @@ void print_connections(TextLayout& page, const Report& report) {
     if (omitted > 0) {
         page.line();
         page.line(words("  Left out: ", counted(omitted, "more connection"),
-                        "; a filter (-z mqlens,report,FILTER) chooses others, and ", json_lists_all));
+                        ". A filter (-z mqlens,report,FILTER) chooses others. ", json_lists_all));
     }
 }
 

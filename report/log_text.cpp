@@ -10,8 +10,8 @@ std::array<std::string, 2> log_text(const LogMark& log) {
         unseen += words(spot->text, "; ");
     }
     return {words("Read as the ", log.is_brokers ? "broker" : "client", "'s frame log, in the format of ",
-                  format_title(log), "; ", counted(log.unread, "line"), " could not be read"),
-            words("It does not show: ", unseen, "what TCP and TLS did")};
+                  format_title(log), ". ", counted(log.unread, "line"), " could not be read."),
+            words("It does not show: ", unseen, "what TCP and TLS did.")};
 }
 
 void print_log(TextLayout& page, const LogMark& log) {

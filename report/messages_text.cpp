@@ -16,9 +16,10 @@ std::string address_of(const ListedMessage& message) {
 }
 
 std::string outcome_of(const ListedMessage& message) {
-    const std::string_view none = message.is_presettled          ? "presettled"
-                                  : message.settled              ? "settled"
-                                  : message.is_known_unsettled() ? "unsettled"
+    const bool uses_acks = message.connection->terms().uses_acks;
+    const std::string_view none = message.is_presettled ? (uses_acks ? "no ack needed" : "presettled")
+                                  : message.settled     ? "settled"
+                                  : message.is_known_unsettled() ? (uses_acks ? "unacked" : "unsettled")
                                                                  : "?";
     return words(message.outcome != Outcome::none ? outcome_name(message.outcome) : none,
                  message.is_undone ? ", rolled back" : "", message.is_correction ? " (correction)" : "");
@@ -48,7 +49,8 @@ std::string properties_of(const ListedMessage& message) {
 
 std::string fate_of(const ListedMessage& message) {
     if (message.is_presettled && message.outcome == Outcome::none) {
-        return "sent settled, so with no outcome";
+        return message.connection->terms().uses_acks ? "it needs no ack"
+                                                     : "it was sent settled, so it has no outcome";
     }
     if (!message.settled) {
         return message.outcome != Outcome::none ? outcome_of(message) : "no outcome in the capture";
@@ -127,7 +129,7 @@ std::vector<TextTable::Column> MessageTable::columns() const {
                                            {"Message id"},
                                            {"Size", true, 1},
                                            {"Outcome"},
-                                           {"Settled after", true, 3},
+                                           {"Outcome after", true, 3},
                                            {"Queued for", true, 6},
                                            {"Attempt", true, 5}};
     if (has_properties_) {

@@ -6,6 +6,13 @@
 namespace mqlens::report {
 namespace {
 
+bool has_lasting_trouble(const ReportedFinding& tree) {
+    return (tree.lasts && info(tree.kind).severity != Severity::note) ||
+           std::ranges::any_of(tree.effects, has_lasting_trouble);
+}
+
+} // namespace
+
 Severity worst_in(const ReportedFinding& tree) {
     Severity worst = info(tree.kind).severity;
     for (const ReportedFinding& effect : tree.effects) {
@@ -13,13 +20,6 @@ Severity worst_in(const ReportedFinding& tree) {
     }
     return worst;
 }
-
-bool has_lasting_trouble(const ReportedFinding& tree) {
-    return (tree.lasts && info(tree.kind).severity != Severity::note) ||
-           std::ranges::any_of(tree.effects, has_lasting_trouble);
-}
-
-} // namespace
 
 void sort_trees(std::vector<ReportedFinding>& trees) {
     std::vector<std::pair<std::tuple<bool, Severity, bool, Rank, std::uint32_t>, ReportedFinding>> ranked;

@@ -41,7 +41,7 @@ struct ReportedFinding {
     std::uint64_t count = 0;
     std::optional<std::string> address;
     std::string condition;
-    /// Its sentence, and what to do about it.
+    /// What happened, and what to do about it.
     std::string story;
     std::string advice;
     std::vector<std::uint32_t> related;
@@ -49,10 +49,13 @@ struct ReportedFinding {
     /// In a watch: that of its cause, if that was told before.
     std::optional<Kind> earlier_cause = {};
 
-    [[nodiscard]] std::string text() const { return advice.empty() ? story : story + "; " + advice; }
+    [[nodiscard]] std::string text() const { return advice.empty() ? story : story + " " + advice; }
     /// It only says where the capture lacks something. For readers, `unchecked` has the sum of those.
     [[nodiscard]] bool is_about_capture() const { return kind == Kind::gap || kind == Kind::truncated; }
 };
+
+/// Of the finding and all its effects.
+Severity worst_in(const ReportedFinding& tree);
 
 /// By the worst severity in each, then whether that lasts, then by the rank of its cause, then in the order
 /// of the capture.

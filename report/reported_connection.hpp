@@ -110,6 +110,7 @@ struct ReportedConnection {
     /// Null unless the broker's state has it.
     std::shared_ptr<const ConnectionAtBroker> at_broker;
 
+    [[nodiscard]] Terms terms() const { return protocol != nullptr ? protocol->terms : Terms{}; }
     [[nodiscard]] std::string endpoint(Side side) const {
         return is_from_log ? "" : host[side] + ":" + std::to_string(port[side]);
     }

@@ -3,17 +3,21 @@
 
 #include "analysis/protocols/protocols.hpp"
 #include "report/finding_groups.hpp"
+#include "report/headline.hpp"
+#include "report/queue_tables.hpp"
 #include "report/text_parts.hpp"
 
 namespace mqlens::report {
 namespace {
+
+constexpr TableSize table_size{.rows = 12, .longest_address = 48};
 
 std::string span_text(const Report& report) {
     if (report.overview.connections() == 0 || report.lacks(log::Omission::times)) {
         return "";
     }
     const Time start = report.overview.start;
-    const std::string date = iso_time(start).substr(0, std::size("2026-01-31") - 1) + " ";
+    const std::string date = date_text(start) + " ";
     return words(", ", report.overview.end - start, " from ", report.lacks(log::Omission::dates) ? "" : date,
                  clock_text(start).substr(0, std::size("12:00:00") - 1),
                  report.lacks(log::Omission::time_zone) ? "" : " UTC");
@@ -58,6 +62,21 @@ void print_unchecked(TextLayout& page, const Coverage& coverage) {
     }
 }
 
+void print_table(TextLayout& page, std::string_view heading, Table table) {
+    if (table.rows.empty() && table.notes.empty()) {
+        return;
+    }
+    page.line();
+    page.heading(heading);
+    page.line();
+    if (!table.rows.empty()) {
+        page.table(std::move(table.columns), std::move(table.rows), 2);
+    }
+    for (const std::string& note : table.notes) {
+        page.line("  " + note);
+    }
+}
+
 void print_earlier(TextLayout& page, const Earlier& earlier) {
     std::string findings;
     for (const auto& [name, count] : earlier.findings) {
@@ -91,6 +110,12 @@ std::string text_of(const Report& report, TextStyle style) {
         print_unchecked(page, report.coverage);
     } else {
         page.heading("mqlens: " + totals_text(report));
+        const Headline headline = headline_of(report);
+        if (headline.severity) {
+            page.alert(*headline.severity, headline.text);
+        } else {
+            page.line(headline.text);
+        }
         if (report.earlier) {
             print_earlier(page, *report.earlier);
         }
@@ -103,8 +128,8 @@ std::string text_of(const Report& report, TextStyle style) {
         if (report.log) {
             print_log(page, *report.log);
         }
-        print_queues(page, report);
-        print_routes(page, report);
+        print_table(page, "Queues", queue_table_of(report, table_size));
+        print_table(page, "Routes", route_table_of(report, table_size));
     }
     if (report.overview.connections() > 0) {
         print_connections(page, report);
@@ -114,9 +139,7 @@ std::string text_of(const Report& report, TextStyle style) {
 
 std::string text_of(const News& news, TextStyle style) {
     TextLayout page(style);
-    if (!shown_causes(news.report).empty()) {
-        print_findings(page, news.report);
-    }
+    print_findings(page, news.report);
     for (const EndedStall& stall : news.ended) {
         page.line();
         page.line(words("ended: ", info(stall.kind).name, " at ", clock_text(stall.episode.end), ", ",
@@ -126,19 +149,19 @@ std::string text_of(const News& news, TextStyle style) {
     for (const std::optional<std::uint32_t> stream : news.encrypted) {
         page.line();
         page.line(words("encrypted: ", stream_text(stream),
-                        " is not checked; watch from before its TLS handshake, with a key log that has its "
-                        "keys (--keylog FILE, or -o tls.keylog_file:FILE)"));
+                        " is not checked. Start to watch before its TLS handshake, and give a key log that "
+                        "has its keys (--keylog FILE, or -o tls.keylog_file:FILE)."));
     }
     if (!news.with_losses.empty()) {
         page.line();
         page.line(words("dropped: the capture has missed packets of ",
                         counted(news.with_losses.size(), "connection"), ", first ",
-                        stream_text(news.with_losses.front()), "; capture less with -f"));
+                        stream_text(news.with_losses.front()), ". Capture less with -f."));
     }
     if (news.dropped_packets > 0) {
         page.line();
         page.line(words("dropped: the capturing program has dropped ",
-                        counted(news.dropped_packets, "packet"), "; capture less with -f"));
+                        counted(news.dropped_packets, "packet"), ". Capture less with -f."));
     }
     // The blank line comes after, so that the first line is the cause.
     return page.text().empty() ? "" : page.text().substr(1) + "\n";

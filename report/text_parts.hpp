@@ -9,10 +9,10 @@
 
 namespace mqlens::report {
 
-inline constexpr std::string_view json_lists_all = "the JSON report (--json, or -z mqlens,json) lists all";
+inline constexpr std::string_view json_lists_all = "The JSON report (--json, or -z mqlens,json) lists all.";
 inline constexpr std::string_view peer_text_is_left_out =
-    "Left out: the peers' own descriptions and the values in filters; --peer-text puts them in (in tshark, "
-    "-z mqlens,html,peer-text)";
+    "Left out: the error texts of the client and the broker, and the values in filters. They can quote a "
+    "message. To put them in, add --peer-text (in tshark, -z mqlens,html,peer-text).";
 
 /// Groups items by a key, in the order of each group's first item. Up to `limit` items stay apart.
 template <typename Item, typename KeyOf>
@@ -44,6 +44,11 @@ inline std::string_view protocol_title(const ReportedConnection& connection) {
     return connection.protocol != nullptr ? connection.protocol->title : "an unknown protocol";
 }
 
+/// "2026-01-31", in UTC.
+inline std::string date_text(Time time) {
+    return iso_time(time).substr(0, std::size("2026-01-31") - 1);
+}
+
 /// "12:00:04.9", in UTC.
 inline std::string clock_text(Time time) {
     return iso_time(time).substr(std::size("2026-01-31"), std::size("12:00:04.9") - 1);
@@ -62,8 +67,6 @@ std::array<std::string, 2> log_text(const LogMark& log);
 
 void print_findings(TextLayout& page, const Report& report);
 void print_log(TextLayout& page, const LogMark& log);
-void print_queues(TextLayout& page, const Report& report);
-void print_routes(TextLayout& page, const Report& report);
 void print_connections(TextLayout& page, const Report& report);
 
 } // namespace mqlens::report

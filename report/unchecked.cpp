@@ -92,7 +92,7 @@ std::string after_late_start(const Coverage& coverage) {
     const bool may_be_rabbitmq =
         coverage.may_use_state && (coverage.names_rabbitmq || !coverage.names_other_broker);
     return words(
-        " is missing, so names, credit and messages from before it are unknown. To get them, have the "
+        " is missing, so the names, settings and messages from before it are unknown. To get them, have the "
         "clients connect again while you record.",
         may_be_rabbitmq && !coverage.has_broker_state
             ? " Or, on RabbitMQ, save its state (mqlens snapshot) and give that (--broker-state FILE, "
@@ -180,7 +180,7 @@ std::vector<Unchecked> unchecked_in(const Coverage& coverage) {
         " are missing, because lines of the log are cut or left out. Save it with all its lines whole.");
     add(truncated, coverage.with_cut_bytes, "The snap length cut packets of ", ". Capture with -s 0.");
     add(one_direction, coverage.with_one_direction, "Only one direction of ",
-        " was recorded, so answers and outcomes are unknown. Record both.");
+        " was recorded, so the other side's answers are unknown. Record both.");
     add(over_limit, coverage.over_limit, "Frames or messages of ",
         " were not decoded, because they are past a limit. The finding over_limit names it.");
     add(unknown_owner, coverage.with_unknown_owner, "The recording lacks ",

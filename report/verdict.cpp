@@ -47,7 +47,7 @@ Criterion judge_findings(const Report& report, const Gates& gates) {
         criterion.reasons = {fmt::format("failed on {}", fmt::join(names, ", "))};
         if (!refusals.empty()) {
             criterion.reasons.front() +=
-                fmt::format("; with {}, the broker refused a publish, a request or a login",
+                fmt::format(". The broker refused a publish, a request or a login: {}",
                             fmt::join(refusals, " and "));
         }
         return criterion;
@@ -101,7 +101,7 @@ Criterion judge_capture(const Report& report, const Gates& gates, bool has_faili
 }
 
 std::string place_text(const std::optional<std::string>& address) {
-    return address ? '"' + printable(*address) + '"' : "a link without an address";
+    return address ? '"' + printable(*address) + '"' : "an unknown address";
 }
 
 /// What the gates measure. Token, management and coordinator links count for none.

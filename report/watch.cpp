@@ -123,8 +123,8 @@ Watch::Origin Watch::origin_of(const Finding& finding, const analysis::diagnosis
 
 void Watch::explain(ReportedFinding& tree, const Finding& cause, Party party) const {
     const LogOrigin* log = analysis_.table.connection(cause.frame.connection).log();
-    tree.story += words("; that follows from the ", info(cause.kind).name, " of ",
-                        position_text(cause.frame.packet, log));
+    tree.story += words(" That follows from the ", info(cause.kind).name, " in ",
+                        position_text(cause.frame.packet, log), ".");
     tree.party = party;
     tree.advice = {};
     tree.earlier_cause = cause.kind;

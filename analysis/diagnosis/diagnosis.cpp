@@ -30,8 +30,8 @@ std::vector<Finding> by_connection(std::vector<Finding> findings) {
 
 } // namespace
 
-Conclusion Diagnosis::conclusion_of(const stream::Connection& connection) const {
-    Conclusion conclusion = analysis_.conclude(connection, capture_end_);
+Conclusion Diagnosis::conclusion_of(const stream::Connection& connection, Time capture_end) const {
+    Conclusion conclusion = analysis_.conclude(connection, capture_end);
     for (const Finding& pattern : all_with(patterns_, connection.id().value_or(0), connection_of)) {
         conclusion.add(pattern);
     }
@@ -44,7 +44,7 @@ std::vector<Finding> Diagnosis::with_conclusions(FindingFold fold, const Review&
     std::vector listed(analysis_.table.listed().begin(), analysis_.table.listed().end());
     std::ranges::stable_sort(listed, {}, [](const stream::Connection* one) { return one->span().first; });
     for (const stream::Connection* connection : listed) {
-        Conclusion conclusion = conclusion_of(*connection);
+        Conclusion conclusion = conclusion_of(*connection, capture_end_);
         if (review && !review(*connection, conclusion)) {
             continue;
         }

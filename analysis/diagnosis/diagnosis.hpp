@@ -27,8 +27,9 @@ public:
     }
     /// Whether the trouble has gone on until the end of the capture.
     [[nodiscard]] bool lasts(const Finding& finding) const;
-    /// That of one connection, with all that the others add to it.
-    [[nodiscard]] Conclusion conclusion_of(const stream::Connection& connection) const;
+    /// That of one connection, with all that the others add to it. The capture may have grown since, up to
+    /// `capture_end`.
+    [[nodiscard]] Conclusion conclusion_of(const stream::Connection& connection, Time capture_end) const;
     /// Those that sit on this packet, and on no frame in it.
     [[nodiscard]] std::span<const Finding* const> on_packet(std::uint32_t packet) const;
 

@@ -86,8 +86,8 @@ std::string longest_episode_text(const Finding& finding, const PeerNames& names)
         longest->length() <= finding.duration + reaction_time) {
         return "";
     }
-    return words("; the longest lasted ", longest->length(), ", from ",
-                 position_text(longest->start.packet, names.log));
+    return words(" The longest such stall lasted ", longest->length(), ", starting in ",
+                 position_text(longest->start.packet, names.log), ".");
 }
 
 // Empty if the row has none for this finding.
@@ -134,25 +134,23 @@ std::string advice_of(const Finding& finding, const PeerNames& names) {
             advice = std::move(better);
         }
     }
-    return advice.empty() && finding.meaning != nullptr ? std::string(advice_for(*finding.meaning)) : advice;
+    if (advice.empty() && finding.meaning != nullptr) {
+        advice = advice_for(*finding.meaning);
+    }
+    return advice.empty() ? std::string(info(finding.kind).what_to_do) : advice;
 }
 
 std::string story(const Finding& finding, const PeerNames& names, bool has_cause) {
     if (!finding.has_details) {
-        return std::string(info(finding.kind).summary);
+        return words(info(finding.kind).summary, ".");
     }
     std::string text = Filler{finding, names, has_cause}.filled(variant_of(finding.id).wording);
     for (const Finding::Addition& addition : finding.additions) {
         if (const std::string_view wording = variant_of(addition.id).wording; !wording.empty()) {
-            text += "; " + Filler{finding, names, has_cause, addition.id, addition.details}.filled(wording);
+            text += " " + Filler{finding, names, has_cause, addition.id, addition.details}.filled(wording);
         }
     }
     return text + longest_episode_text(finding, names);
-}
-
-std::string sentence(const Finding& finding, const PeerNames& names) {
-    const std::string advice = advice_of(finding, names);
-    return words(story(finding, names, false), advice.empty() ? "" : "; ", advice);
 }
 
 std::vector<std::uint32_t> related_packets(const Finding& finding) {

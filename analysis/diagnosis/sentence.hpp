@@ -11,12 +11,10 @@ namespace mqlens::analysis::diagnosis {
 std::string story(const Finding& finding, const PeerNames& names, bool has_cause);
 /// Whether its story holds less when the peers are not quoted.
 bool quotes_peer(const Finding& finding);
-/// It may be empty.
+/// What to do. Only a note may have none.
 std::string advice_of(const Finding& finding, const PeerNames& names);
-/// Both together.
-std::string sentence(const Finding& finding, const PeerNames& names);
 
-/// The other packets that its sentence names.
+/// The other packets that its story names.
 std::vector<std::uint32_t> related_packets(const Finding& finding);
 
 } // namespace mqlens::analysis::diagnosis

@@ -4,6 +4,7 @@
 #include "analysis/model/frame.hpp"
 #include "analysis/model/log_origin.hpp"
 #include "analysis/model/product.hpp"
+#include "analysis/model/terms.hpp"
 
 #include <memory>
 #include <set>
@@ -64,6 +65,7 @@ struct PeerNames {
     /// As an operator knows each: "worker-1 (192.0.2.7:51234)".
     BothSides<std::string> of = {};
     BothSides<Product> products = {};
+    Terms terms = {};
     /// Where a frame log stands in for a capture of them.
     const LogOrigin* log = nullptr;
     /// Whether to quote each PeerReason and PeerText, which may hold parts of a message.

@@ -19,6 +19,11 @@ std::string rounded(double number, std::string_view unit, std::string_view space
 } // namespace
 
 std::string duration_text(Time time) {
+    if (time >= std::chrono::hours(1)) {
+        const std::chrono::hh_mm_ss parts(std::chrono::round<std::chrono::minutes>(time));
+        const auto minutes = parts.minutes().count();
+        return words(parts.hours().count(), " h", minutes > 0 ? words(" ", minutes, " min") : "");
+    }
     const double seconds = std::chrono::duration<double>(time).count();
     if (seconds >= 1) {
         return rounded(seconds, "s");

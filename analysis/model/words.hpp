@@ -11,7 +11,7 @@
 
 namespace mqlens::analysis::inline model {
 
-/// "250 ms", "3.5 s", "35 s".
+/// "250 ms", "3.5 s", "1800 s", "47 h 5 min".
 std::string duration_text(Time time);
 /// "4.9/s", "16/s".
 std::string rate_text(std::uint64_t count, Time time);

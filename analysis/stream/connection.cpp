@@ -211,7 +211,7 @@ Peers Connection::known_peers() const {
 
 PeerNames Connection::peer_names() const {
     const Peers own = known_peers();
-    PeerNames names{.products = own.known_as, .log = log()};
+    PeerNames names{.products = own.known_as, .terms = terms(), .log = log()};
     for (const Side side : both_sides) {
         const std::string_view name = own.telling_name(side);
         const std::string address = side == Side::client && known_.real_client != nullptr

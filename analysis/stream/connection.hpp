@@ -86,6 +86,9 @@ public:
     [[nodiscard]] const Peers& peers() const;
     [[nodiscard]] const Endpoint& endpoint(Side side) const { return endpoints_[side]; }
     [[nodiscard]] PeerNames peer_names() const;
+    [[nodiscard]] Terms terms() const {
+        return known_.protocol() != nullptr ? known_.protocol()->terms : Terms{};
+    }
     /// The same connection in the broker's state, or null. The tag of one of its consumers may help to find
     /// it.
     [[nodiscard]] const state::Connection* at_broker(std::string_view consumer_tag = {}) const;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/model/node.hpp"
+#include "analysis/model/terms.hpp"
 #include "analysis/stream/frame_tracker.hpp"
 #include "codec/transport/websocket.hpp"
 
@@ -23,9 +24,7 @@ struct Protocol {
 
     /// The protocol whose name and ports it shares, and which has the first claim to them.
     const Protocol* newer_version = nullptr;
-    const char* channel_noun = "session";
-    /// A consumer has room again when it settles, and need not grant credit.
-    bool has_prefetch_window = false;
+    Terms terms = {};
     /// A broker whose state we can read speaks it.
     bool has_broker_state = false;
 

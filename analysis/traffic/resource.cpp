@@ -5,9 +5,10 @@
 
 namespace mqlens::analysis::traffic {
 
-const char* Resource::noun(const Connections& connections) const {
-    return std::array{"connection", connections.protocol(opened.connection).channel_noun,
-                      "link"}[static_cast<std::size_t>(level)];
+std::string_view Resource::noun(const Connections& connections) const {
+    const Terms& terms = connections.protocol(opened.connection).terms;
+    return std::to_array<std::string_view>(
+        {"connection", terms.channel, terms.link})[static_cast<std::size_t>(level)];
 }
 
 std::string Resource::owner_text(const Connections& connections) const {

@@ -24,7 +24,7 @@ struct Resource {
         auto operator<=>(const Purpose&) const = default;
     };
 
-    [[nodiscard]] const char* noun(const Connections& connections) const;
+    [[nodiscard]] std::string_view noun(const Connections& connections) const;
     /// Whose it is: the host of a connection, or else the client.
     [[nodiscard]] std::string owner_text(const Connections& connections) const;
 

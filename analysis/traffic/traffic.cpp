@@ -182,7 +182,7 @@ void Traffic::on_settlement(const Message& message, Outcome outcome, const Frame
             message.link->unsettled.size() == 0 ? queues_.known_consumer(*message.link) : nullptr) {
         consumer->held = 0; // Some may have been forgotten.
         const bool has_room =
-            connections_.protocol(by.connection).has_prefetch_window && !message.link->is_polled;
+            connections_.protocol(by.connection).terms.uses_prefetch && !message.link->is_polled;
         Queues::on_consumer_change(*consumer, by.time, has_room ? std::optional(true) : std::nullopt);
         events.consumer_changed(*consumer, by.time, std::nullopt);
     }

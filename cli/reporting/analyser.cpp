@@ -51,8 +51,8 @@ report::Report Analyser::report(report::ReportOptions options) const {
     return report;
 }
 
-std::string Analyser::page_of(const report::Report& report) const {
-    return report::html_of({report, *history_, analysis_, end_});
+std::string Analyser::page_of(const report::Report& report, const report::Verdict& verdict) const {
+    return report::html_of({report, *history_, analysis_, end_}, verdict);
 }
 
 } // namespace mqlens::cli

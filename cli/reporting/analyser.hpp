@@ -6,6 +6,7 @@
 #include "cli/arguments/preferences.hpp"
 #include "cli/input/key_log_files.hpp"
 #include "report/totals.hpp"
+#include "report/verdict.hpp"
 
 namespace mqlens::cli {
 
@@ -41,7 +42,7 @@ public:
 
     [[nodiscard]] report::Report report(report::ReportOptions options) const;
     /// It must keep frames.
-    [[nodiscard]] std::string page_of(const report::Report& report) const;
+    [[nodiscard]] std::string page_of(const report::Report& report, const report::Verdict& verdict) const;
 
     [[nodiscard]] const analysis::diagnosis::Analysis& analysis() const { return analysis_; }
     [[nodiscard]] const capture::Feeder& feeder() const { return feeder_; }

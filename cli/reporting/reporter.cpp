@@ -59,8 +59,9 @@ ExitStatus Reporter::write(const Analyser& analyser) {
         return *with_peer_text;
     };
 
+    const report::Verdict verdict = gates_ ? judge(report_with(true), *gates_) : report::Verdict{};
     if (page_) {
-        replace(*page_, analyser.page_of(report_with(passes_on_peer_text_)));
+        replace(*page_, analyser.page_of(report_with(passes_on_peer_text_), verdict));
     }
     has_printed_ = true;
     if (prints) {
@@ -72,7 +73,6 @@ ExitStatus Reporter::write(const Analyser& analyser) {
         return ExitStatus::success;
     }
 
-    const report::Verdict verdict = judge(report_with(true), *gates_);
     for (const report::Criterion& criterion : verdict.criteria) {
         std::ranges::for_each(criterion.reasons, say);
     }

@@ -46,28 +46,31 @@ private:
 
 } // namespace
 
-void ConversationFields::register_in(epan::Registry& registry, Extras extras) {
-    registry.collect(all_, [&] { register_fields(registry, extras); });
+void ConversationFields::register_in(epan::Registry& registry, const analysis::Terms& terms, Extras extras) {
+    registry.collect(all_, [&] { register_fields(registry, terms, extras); });
 }
 
-void ConversationFields::register_fields(epan::Registry& registry, Extras extras) {
+void ConversationFields::register_fields(epan::Registry& registry, const analysis::Terms& terms,
+                                         Extras extras) {
+    const bool acks = terms.uses_acks;
     segment_ = registry.add_link("segment", "Segment in", FT_FRAMENUM_NONE,
                                  "An earlier packet that holds some of this frame");
     link_index_ = registry.add("link_index", "Link index", FT_UINT32,
                                "A number for the link that is unique in the capture");
-    limited_by_ = registry.add("limited_by", "Link limited by", FT_STRING,
+    limited_by_ = registry.add("limited_by", "Rate limited by", FT_STRING,
                                "What the messages of a busy link mostly wait for");
     address_ = registry.add("address", "Address", FT_STRING, "Where the messages go or come from");
-    credit_left_ =
-        registry.add("credit_left", "Credit left", FT_UINT32, "The messages that the sender may still send");
+    credit_left_ = registry.add("credit_left", terms.uses_prefetch ? "Prefetch left" : "Credit left",
+                                FT_UINT32, "The messages that the sender may still send");
     outcome_ = registry.add("outcome", "Outcome", FT_STRING, "What became of the message");
-    settled_in_ = registry.add_link("settled_in", "Settled in", FT_FRAMENUM_RESPONSE,
-                                    "The frame that settles this message");
-    settles_ = registry.add_link("settles", "Settles", FT_FRAMENUM_ACK, "A message that this frame settles");
-    settled_count_ =
-        registry.add("settled_count", "Messages settled", FT_UINT64, "How many messages this frame settles");
-    settle_time_ = registry.add("settle_time", "Settlement time", FT_RELATIVE_TIME,
-                                "From the message to its settlement");
+    settled_in_ = registry.add_link("settled_in", acks ? "Acknowledged in" : "Settled in",
+                                    FT_FRAMENUM_RESPONSE, "The frame that settles this message");
+    settles_ = registry.add_link("settles", acks ? "Acknowledges" : "Settles", FT_FRAMENUM_ACK,
+                                 "A message that this frame settles");
+    settled_count_ = registry.add("settled_count", acks ? "Messages acknowledged" : "Messages settled",
+                                  FT_UINT64, "How many messages this frame settles");
+    settle_time_ = registry.add("settle_time", acks ? "Time to acknowledge" : "Settlement time",
+                                FT_RELATIVE_TIME, "From the message to its settlement");
     response_in_ = registry.add_link("response_in", "Response in", FT_FRAMENUM_RESPONSE,
                                      "The frame that answers this one");
     response_to_ = registry.add_link("response_to", "Response to", FT_FRAMENUM_REQUEST,

@@ -20,11 +20,11 @@ public:
         bool returns = false;
     };
 
-    void register_in(epan::Registry& registry, Extras extras);
+    void register_in(epan::Registry& registry, const analysis::Terms& terms, Extras extras);
     void show(const Frame& frame, epan::Node node, Budget& budget) const;
 
 private:
-    void register_fields(epan::Registry& registry, Extras extras);
+    void register_fields(epan::Registry& registry, const analysis::Terms& terms, Extras extras);
     void show_link(const analysis::Link& link, epan::Node node) const;
     void show_partner(const analysis::traffic::FrameRecord& record, epan::Node node) const;
     void show_message(const analysis::traffic::MessageRecord& delivery, epan::Node node) const;

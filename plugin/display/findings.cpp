@@ -42,10 +42,25 @@ epan::Span within(epan::Region bytes, analysis::Finding::Place place) {
                                : epan::Span{};
 }
 
+// Wireshark cuts a label at 240 bytes, its own prefix included. So a long text is shown in parts.
+std::string_view take_part(std::string_view& text) {
+    constexpr std::size_t longest = 200;
+    std::size_t end = text.size() > longest ? text.rfind(". ", longest - 1) : std::string_view::npos;
+    end = end != std::string_view::npos ? end + 1 : text.size();
+    const std::string_view part = text.substr(0, end);
+    text.remove_prefix(std::min(end + 1, text.size()));
+    return part;
+}
+
 // Apart from their caller, so that no owning object is alive when epan throws.
-const char* text_of(const analysis::Finding& finding, const analysis::stream::Connection& connection,
-                    wmem_allocator_t* pool) {
-    return epan::printable(pool, analysis::diagnosis::sentence(finding, connection.peer_names()));
+const char* story_of(const analysis::Finding& finding, const analysis::stream::Connection& connection,
+                     wmem_allocator_t* pool) {
+    return epan::printable(pool, analysis::diagnosis::story(finding, connection.peer_names(), false));
+}
+
+const char* advice_for(const analysis::Finding& finding, const analysis::stream::Connection& connection,
+                       wmem_allocator_t* pool) {
+    return epan::printable(pool, analysis::diagnosis::advice_of(finding, connection.peer_names()));
 }
 
 std::span<const std::uint32_t> related_to(const analysis::Finding& finding, wmem_allocator_t* pool) {
@@ -59,6 +74,9 @@ std::span<const std::uint32_t> related_to(const analysis::Finding& finding, wmem
 
 void FindingFields::register_in(epan::Registry& registry, const analysis::stream::Protocol& protocol) {
     any_ = registry.add("finding", "Finding", FT_STRING, "The name of any finding on this frame");
+    continued_ = registry.add("continued", "Continued", FT_STRING,
+                              "The rest of a finding's text that is too long for one line");
+    advice_ = registry.add("advice", "What to do", FT_STRING, "The advice for a finding");
     party_ = registry.add("party", "Party", FT_STRING,
                           "Whom to look at first for a finding: client, server or network");
     related_ = registry.add("related", "Related frame", FT_FRAMENUM, "Another frame that a finding names");
@@ -86,16 +104,28 @@ epan::Node FindingFields::add(epan::Node node, Kind kind, epan::Span span, const
 void FindingFields::show_one(const analysis::Finding& finding, const analysis::stream::Connection& connection,
                              const analysis::diagnosis::Diagnosis* diagnosis, epan::Node node,
                              epan::Span span) const {
-    const epan::Node item = add(node, finding.kind, span, text_of(finding, connection, node.pool()));
-    if (!node.wants_any(std::array{party_, related_, cause_, cause_in_})) {
+    std::string_view story = story_of(finding, connection, node.pool());
+    const std::string_view first = take_part(story);
+    const epan::Node item =
+        add(node, finding.kind, span, wmem_strndup(node.pool(), first.data(), first.size()));
+    if (!node.wants_any(std::array{continued_, advice_, party_, related_, cause_, cause_in_})) {
         return;
     }
     const epan::Node details = item.branch(subtree_);
+    while (!story.empty()) {
+        details.derive(continued_, take_part(story));
+    }
+    const analysis::Finding* cause = diagnosis != nullptr ? diagnosis->cause_of(finding) : nullptr;
+    // As in the report, the advice for an effect is that of its cause.
+    if (const std::string_view advice = cause == nullptr ? advice_for(finding, connection, node.pool()) : "";
+        !advice.empty()) {
+        details.derive(advice_, advice);
+    }
     details.derive(party_, party_name(finding.party()));
     for (const std::uint32_t packet : related_to(finding, node.pool())) {
         details.derive(related_, std::uint64_t{packet});
     }
-    if (const analysis::Finding* cause = diagnosis != nullptr ? diagnosis->cause_of(finding) : nullptr) {
+    if (cause != nullptr) {
         details.derive(cause_, info(cause->kind).name);
         details.derive(cause_in_, std::uint64_t{cause->frame.packet});
     }

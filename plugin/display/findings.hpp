@@ -25,6 +25,8 @@ private:
     epan::Node add(epan::Node node, analysis::Kind kind, epan::Span span, const char* text) const;
 
     epan::Field any_ = nullptr;
+    epan::Field continued_ = nullptr;
+    epan::Field advice_ = nullptr;
     epan::Field party_ = nullptr;
     epan::Field related_ = nullptr;
     epan::Field cause_ = nullptr;

@@ -21,7 +21,7 @@ struct Frame {
     Limits limits = {};
     const analysis::stream::Connection* connection = nullptr;
     const analysis::traffic::History* history = nullptr;
-    /// These two are null on a packet's first visit, when the future is unknown.
+    /// These two are null while the packet's future is unknown, as on its first visit.
     const analysis::diagnosis::Diagnosis* diagnosis = nullptr;
     const analysis::Conclusion* conclusion = nullptr;
 };

@@ -24,7 +24,7 @@ void Dissector::register_protocol() {
     register_preferences(module);
     register_own(registry, module);
     unreadable_ = registry.add("unreadable", "Unreadable bytes", FT_BYTES, "Bytes of some other protocol");
-    conversation_.register_in(registry, identity.extras);
+    conversation_.register_in(registry, identity.protocol.terms, identity.extras);
     if (!identity.is_beside_stock) {
         register_ports(module);
         register_body_display(registry, module);

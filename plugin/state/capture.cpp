@@ -28,35 +28,29 @@ void Capture::close() {
 }
 
 void Capture::end_packet(const packet_info* pinfo) {
-    end_ = std::max(end_, epan::from_nstime(pinfo->abs_ts));
-    if (!PINFO_FD_VISITED(pinfo)) {
-        forget_diagnosis();
-    }
+    diagnosis_.see_packet({pinfo->num, epan::from_nstime(pinfo->abs_ts)});
     visit = {};
 }
 
 void Capture::flush() {
     placements.begin_segment(0);
     analysis.table.flush();
-    forget_diagnosis();
+    diagnosis_.discard();
 }
 
-void Capture::forget_diagnosis() {
-    if (diagnosis_) {
-        diagnosis_.reset();
-        conclusions_.clear();
+const analysis::diagnosis::Diagnosis* Capture::diagnosis_for(const packet_info* pinfo) {
+    if (!PINFO_FD_VISITED(pinfo)) {
+        return nullptr;
     }
+    if (!std::exchange(visit.has_refreshed_diagnosis, true)) {
+        diagnosis_.refresh();
+    }
+    return diagnosis_.covering(pinfo->num);
 }
 
-const analysis::diagnosis::Diagnosis& Capture::diagnosis() {
-    return diagnosis_ ? *diagnosis_ : diagnosis_.emplace(history.raised(), analysis, end_);
-}
-
-const analysis::Conclusion& Capture::conclusion_of(analysis::ConnectionId id) {
-    const auto known = conclusions_.find(id);
-    return known != conclusions_.end()
-               ? known->second
-               : conclusions_.emplace(id, diagnosis().conclusion_of(connection(id))).first->second;
+const analysis::Conclusion* Capture::conclusion_for(const packet_info* pinfo,
+                                                    const analysis::stream::Connection& connection) {
+    return diagnosis_for(pinfo) != nullptr ? diagnosis_.conclusion_covering(pinfo->num, connection) : nullptr;
 }
 
 } // namespace mqlens::plugin

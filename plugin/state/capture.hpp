@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "analysis/diagnosis/diagnosis.hpp"
+#include "analysis/diagnosis/kept_diagnosis.hpp"
 #include "plugin/state/tap_record.hpp"
 #include "plugin/state/visit.hpp"
 #include "report/totals.hpp"
@@ -23,15 +23,17 @@ public:
     void end_packet(const packet_info* pinfo);
     /// No more packets will come.
     void flush();
-    /// Cached until the capture moves on.
-    const analysis::Conclusion& conclusion_of(analysis::ConnectionId id);
+    /// Null if the packet's future is unknown: on its first visit, or when a live capture has just added it.
+    /// It lasts for the visit.
+    const analysis::diagnosis::Diagnosis* diagnosis_for(const packet_info* pinfo);
     /// The same.
-    const analysis::diagnosis::Diagnosis& diagnosis();
+    const analysis::Conclusion* conclusion_for(const packet_info* pinfo,
+                                               const analysis::stream::Connection& connection);
     [[nodiscard]] const analysis::stream::Connection& connection(analysis::ConnectionId id) const {
         return analysis.table.connection(id);
     }
     /// The time of the latest packet. Silences are judged against it, in packets and in reports.
-    [[nodiscard]] analysis::Time end() const { return end_; }
+    [[nodiscard]] analysis::Time end() const { return diagnosis_.end(); }
 
     analysis::traffic::History history;
     Placements placements;
@@ -56,11 +58,7 @@ public:
     }
 
 private:
-    void forget_diagnosis();
-
-    analysis::Time end_{};
-    std::optional<analysis::diagnosis::Diagnosis> diagnosis_;
-    std::unordered_map<analysis::ConnectionId, analysis::Conclusion> conclusions_;
+    analysis::diagnosis::KeptDiagnosis diagnosis_{history, analysis};
 };
 
 } // namespace mqlens::plugin

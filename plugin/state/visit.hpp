@@ -43,6 +43,7 @@ struct Visit {
     bool is_showing = false;
     bool has_shown = false;
     bool has_queued_taps = false;
+    bool has_refreshed_diagnosis = false;
 };
 
 static_assert(std::is_trivially_destructible_v<Visit>);

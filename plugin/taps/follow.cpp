@@ -38,8 +38,9 @@ std::string heading_of(const Frame& frame, const analysis::traffic::MessageRecor
     return epan::printable(words(
                "--- ", report::clock_text(frame.record->time), ", frame ", frame.record->packet, ": ",
                frame.record->side == Side::client ? "to " : "from ",
-               message.address != nullptr ? analysis::shortened(*message.address)
-                                          : analysis::diagnosis::link_text(frame.record->link),
+               message.address != nullptr
+                   ? analysis::shortened(*message.address)
+                   : analysis::diagnosis::link_text(frame.record->link, frame.connection->terms()),
                id.empty() ? "" : ", id ", analysis::shortened(id), outcome.empty() ? "" : ", ", outcome)) +
            "\n";
 }
@@ -140,9 +141,11 @@ std::string follow_link_of(std::uint32_t packet) {
     if (link == nullptr) {
         return "Select a packet of a link first, such as one with a message.\n";
     }
-    const std::string title = epan::printable(words("The messages of link ", link->index, ", on ",
-                                                    analysis::diagnosis::link_text(link))) +
-                              "\n\n";
+    const std::string title =
+        epan::printable(words(
+            "The messages of link ", link->index, ", on ",
+            analysis::diagnosis::link_text(link, Capture::current()->connection(link->connection).terms()))) +
+        "\n\n";
     Window window{link->index};
     // Only a filter could make it fail.
     std::ignore = register_tap_listener("mqlens", &window, nullptr, TL_REQUIRES_NOTHING, nullptr,

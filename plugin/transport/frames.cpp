@@ -77,8 +77,8 @@ int show_each_frame(tvbuff_t* /*segment*/, packet_info* pinfo, proto_tree* tree,
                 .limits = connection.known().claimed->settings.limits,
                 .connection = &connection,
                 .history = &capture.history,
-                .diagnosis = PINFO_FD_VISITED(pinfo) ? &capture.diagnosis() : nullptr,
-                .conclusion = PINFO_FD_VISITED(pinfo) ? &capture.conclusion_of(*connection.id()) : nullptr};
+                .diagnosis = capture.diagnosis_for(pinfo),
+                .conclusion = capture.conclusion_for(pinfo, connection)};
     const epan::Node root(pinfo, {capture.visit.segment.tvb}, tree);
     capture.visit.budget.wanted = {};
     capture.visit.is_showing = true;
@@ -193,9 +193,9 @@ void show_frames(Capture& capture, packet_info* pinfo, proto_tree* tree) {
 
 void show_tcp_findings(Capture& capture, const analysis::stream::Connection* with_news, packet_info* pinfo,
                        proto_tree* tree) {
-    if (PINFO_FD_VISITED(pinfo)) {
-        for (const analysis::Finding* finding : capture.diagnosis().on_packet(pinfo->num)) {
-            show_frameless(capture, *finding, &capture.diagnosis(), pinfo, tree);
+    if (const analysis::diagnosis::Diagnosis* diagnosis = capture.diagnosis_for(pinfo)) {
+        for (const analysis::Finding* finding : diagnosis->on_packet(pinfo->num)) {
+            show_frameless(capture, *finding, diagnosis, pinfo, tree);
         }
     } else if (with_news != nullptr) {
         capture.scratch.news = capture.analysis.conclude(*with_news, epan::from_nstime(pinfo->abs_ts));

@@ -23,6 +23,10 @@ std::string settlement_text(const analysis::traffic::MessageRecord& first) {
 std::string label_of(const analysis::traffic::FrameRecord& frame,
                      const analysis::stream::Connection& connection) {
     std::string label(connection.known().protocol()->type_name(frame.type));
+    // In AMQP 0-9-1 its type is only "content body".
+    if (frame.completed() != nullptr && connection.terms().uses_acks) {
+        label = frame.side == Side::client ? "publish" : "deliver";
+    }
     if (const analysis::traffic::MessageRecord* message = frame.carried();
         message != nullptr && message->number) {
         label += words(" #", *message->number);
@@ -34,7 +38,8 @@ std::string label_of(const analysis::traffic::FrameRecord& frame,
     }
     if (frame.knows_credit && frame.role != analysis::traffic::FrameRecord::Role::request &&
         frame.role != analysis::traffic::FrameRecord::Role::response) {
-        label += words(label == "credit" ? " " : ", credit ", frame.credit);
+        const std::string_view room = connection.terms().uses_prefetch ? ", prefetch left " : ", credit ";
+        label += words(label == "credit" ? " " : room, frame.credit);
     }
     return frame.window_left() == 0U ? label + ", window 0" : label;
 }

@@ -22,11 +22,11 @@ std::string replaced(std::string_view text, char from, std::string_view to) {
 
 // Without a `<`, text from the wire can neither end its element nor begin another. The script only ever makes
 // text nodes of it.
-std::string html_of(const PageSource& source) {
+std::string html_of(const PageSource& source, const Verdict& verdict) {
     return fmt::format(
         fmt::runtime(web::page), fmt::arg("style", web::style), fmt::arg("script", web::script),
         fmt::arg("text", replaced(replaced(text_of(source.report, {}), '&', "&amp;"), '<', "&lt;")),
-        fmt::arg("data", replaced(page_data_of(source), '<', "\\u003c")));
+        fmt::arg("data", replaced(page_data_of(source, verdict), '<', "\\u003c")));
 }
 
 } // namespace mqlens::report

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "report/html/lanes.hpp"
 
+#include "report/finding_groups.hpp"
+
 namespace mqlens::report {
 namespace {
 
@@ -48,15 +50,29 @@ std::vector<ClientLanes> choose_lanes(const PageSource& source) {
         }
     }
     LaneSelection selection(source);
-    for_each_in_trees(
-        source.report.findings, [&](const ReportedFinding& finding, std::optional<std::size_t> /*cause*/) {
-            for (const std::optional<std::uint32_t> link : {std::optional<std::uint32_t>(), finding.link}) {
-                if (const auto place = by_number.find({finding.connection, link});
-                    place != by_number.end() && finding.kind != Kind::gap) {
-                    selection.add(*place->second.first, place->second.second, most_lanes_for_findings);
-                }
+    const auto add_lane_of = [&](const ReportedFinding& finding, std::size_t limit) {
+        for (const std::optional<std::uint32_t> link : {std::optional<std::uint32_t>(), finding.link}) {
+            if (const auto place = by_number.find({finding.connection, link}); place != by_number.end()) {
+                selection.add(*place->second.first, place->second.second, limit);
             }
-        });
+        }
+    };
+    // Causes are grouped, so they are few.
+    const std::vector<FindingGroup> causes = grouped_causes(shown_causes(source.report));
+    for (const FindingGroup& group : causes) {
+        add_lane_of(*group.front(), std::numeric_limits<std::size_t>::max());
+    }
+    for (const FindingGroup& group : causes) {
+        for (const FindingGroup& effects : effects_of(group)) {
+            add_lane_of(*effects.front(), most_lanes_for_findings);
+        }
+    }
+    for_each_in_trees(source.report.findings,
+                      [&](const ReportedFinding& finding, std::optional<std::size_t> /*cause*/) {
+                          if (!finding.is_about_capture()) {
+                              add_lane_of(finding, most_lanes_for_findings);
+                          }
+                      });
     // The other links on a finding's address are part of its story.
     const auto priority = [&](const ReportedLink* link) {
         return link != nullptr
@@ -96,7 +112,7 @@ public:
                 event.messages = 1;
                 event.awaiting += awaits_outcome(*message, *lane) ? 1 : 0;
             }
-            add(*lane, event);
+            add(*lane, event, frame);
             if (frame.id == frame.link->stopped_in) {
                 lane->ended = event.at;
                 lane->ended_by = frame.link->stopped_by;
@@ -108,7 +124,7 @@ public:
             LinkCell event = event_in(*lane, frame);
             (outcome == Outcome::none || is_success(outcome) ? event.accepted : event.refused) = 1;
             --event.awaiting;
-            add(*lane, event);
+            add(*lane, event, frame);
         }
     }
 
@@ -134,10 +150,10 @@ private:
         return {.at = source_.tick_of(frame), .awaiting = before.awaiting, .credit = before.credit};
     }
 
-    static void add(LinkLane& lane, LinkCell event) {
+    static void add(LinkLane& lane, LinkCell event, const FrameRef& frame) {
         event.most_awaiting = event.awaiting;
         event.most_credit = event.credit;
-        lane.cells.add(event);
+        lane.cells.add(event, frame.packet);
     }
 
     const PageSource& source_;

@@ -20,6 +20,7 @@ struct LinkCell {
     std::int64_t credit = unknown;
     std::int64_t most_awaiting = 0;
     std::int64_t most_credit = unknown;
+    Extent extent = {};
 };
 
 struct LinkLane {
@@ -41,7 +42,8 @@ struct ClientLanes {
     std::map<ConnectionId, ConnectionLanes> connections = {};
 };
 
-/// As many as have room: those with findings first, then the busiest.
+/// Each cause has a lane. The room that is left goes to their effects, then to their repeats, and then to the
+/// busiest links.
 std::vector<ClientLanes> lanes_of(const PageSource& source);
 
 } // namespace mqlens::report

@@ -46,6 +46,22 @@ std::pair<Tick, Tick> PageSource::span_of(ConnectionId id) const {
             tick_of(Moment{0, is_closed ? one.span().second : one.ending(capture_end_).time})};
 }
 
+std::uint32_t PageSource::last_packet_of(ConnectionId id) const {
+    const analysis::stream::Connection& one = connection(id);
+    const std::optional<HangUp> hang_up = one.ending(capture_end_).hang_up;
+    for (const Moment moment : {one.latest_moment(), hang_up ? hang_up->moment : one.latest_moment()}) {
+        if (tick_of(moment) == span_of(id).second) {
+            return moment.packet;
+        }
+    }
+    return 0;
+}
+
+std::uint32_t PageSource::position_of(std::uint32_t packet) const {
+    const std::optional<LogOrigin>& log = analysis.table.shared().log;
+    return log ? log->line_of(packet) : packet;
+}
+
 std::string PageSource::client_of(ConnectionId id) const {
     const analysis::stream::Connection& one = connection(id);
     const std::string_view name = one.has_frames() ? one.peers().telling_name(Side::client) : "";

@@ -25,6 +25,10 @@ public:
     }
     /// From its first packet to its end, or to that of the capture.
     [[nodiscard]] std::pair<Tick, Tick> span_of(ConnectionId id) const;
+    /// The packet at that end, or 0 if the connection outlives its packets.
+    [[nodiscard]] std::uint32_t last_packet_of(ConnectionId id) const;
+    /// The number by which the reader finds a packet: its own, or in a log its line. 0 if it has none.
+    [[nodiscard]] std::uint32_t position_of(std::uint32_t packet) const;
     [[nodiscard]] const analysis::stream::Connection& connection(ConnectionId id) const {
         return analysis.table.connection(id);
     }

@@ -9,10 +9,17 @@ namespace {
 constexpr std::size_t most_queues = 8;
 constexpr std::size_t most_cells_of_a_chart = 1'000;
 
+/// A message begins or ends its wait.
+struct QueueChange {
+    Tick at = 0;
+    /// `no_delivery` for a publish.
+    Tick wait = QueueCell::no_delivery;
+    std::uint32_t packet = 0;
+};
+
 struct QueueEvents {
-    /// In these, `waiting` is the change in the number of messages that wait.
-    std::vector<QueueCell> changes;
-    std::vector<Tick> undelivered;
+    std::vector<QueueChange> changes;
+    std::vector<QueueChange> undelivered;
 };
 
 bool is_first_delivery(const analysis::traffic::MessageRecord& message) {
@@ -53,15 +60,16 @@ public:
         if (frame.side == Side::client) {
             for (auto [fed, end] = by_destination_.equal_range(carrier.address);
                  fed != end && may_still_wait(message, carrier); ++fed) {
-                fed->second->undelivered.push_back(now);
+                fed->second->undelivered.push_back({.at = now, .packet = frame.packet});
             }
         } else if (const analysis::traffic::Consumer* consumer =
                        source_.analysis.traffic().queues().known_consumer(*frame.link);
                    consumer != nullptr && by_queue_.contains(consumer->queue) && is_first_delivery(message)) {
-            const Tick published = std::min(source_.tick_of(*message.journey.publish->sent), now);
-            std::vector<QueueCell>& changes = by_queue_[consumer->queue]->changes;
-            changes.push_back({.at = published, .waiting = 1});
-            changes.push_back({.at = now, .waiting = -1, .longest_wait = now - published});
+            const analysis::traffic::FrameRecord& publish = *message.journey.publish->sent;
+            const Tick published = std::min(source_.tick_of(publish), now);
+            std::vector<QueueChange>& changes = by_queue_[consumer->queue]->changes;
+            changes.push_back({.at = published, .packet = publish.packet});
+            changes.push_back({.at = now, .wait = now - published, .packet = frame.packet});
         }
     }
 
@@ -76,17 +84,17 @@ private:
 QueueChart chart_of(const ReportedQueue& queue, QueueEvents events) {
     const auto still_waiting = static_cast<std::size_t>(
         std::min<std::uint64_t>(queue.waiting.value_or(0), events.undelivered.size()));
-    for (const Tick published : std::span(events.undelivered).last(still_waiting)) {
-        events.changes.push_back({.at = published, .waiting = 1});
-    }
-    std::ranges::stable_sort(events.changes, {}, &QueueCell::at);
+    std::ranges::copy(std::span(events.undelivered).last(still_waiting), std::back_inserter(events.changes));
+    std::ranges::stable_sort(events.changes, {}, &QueueChange::at);
     QueueChart chart{&queue, Buckets<QueueCell>(most_cells_of_a_chart)};
     std::int64_t waiting = 0;
-    for (const QueueCell& event : events.changes) {
-        waiting += event.waiting;
-        chart.messages += event.waiting > 0 ? 1 : 0;
+    for (const QueueChange& change : events.changes) {
+        const bool is_publish = change.wait == QueueCell::no_delivery;
+        waiting += is_publish ? 1 : -1;
+        chart.messages += is_publish ? 1 : 0;
         chart.cells.add(
-            {event.at, waiting, waiting, !queue.waits.empty() ? event.longest_wait : QueueCell::no_delivery});
+            {change.at, waiting, waiting, !queue.waits.empty() ? change.wait : QueueCell::no_delivery},
+            change.packet);
     }
     return chart;
 }
@@ -101,9 +109,7 @@ void QueueCell::absorb(const QueueCell& later) {
 
 std::vector<QueueChart> queue_charts_of(const PageSource& source) {
     std::vector<const ReportedQueue*> queues = pointers_to(source.report.queues);
-    std::erase_if(queues, [](const ReportedQueue* queue) {
-        return !is_published_to(*queue) || queue->consumers.empty();
-    });
+    std::erase_if(queues, [](const ReportedQueue* queue) { return !can_be_charted(*queue); });
     std::ranges::stable_sort(queues, std::greater(), [&](const ReportedQueue* queue) {
         return std::tuple(source.addresses_with_findings.contains(queue->title), queue->waiting.value_or(0),
                           queue->seen_deliveries());

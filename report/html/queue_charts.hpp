@@ -16,6 +16,7 @@ struct QueueCell {
     std::int64_t most_waiting = 0;
     /// Of the messages that were first delivered in it.
     Tick longest_wait = no_delivery;
+    Extent extent = {};
 };
 
 struct QueueChart {
@@ -26,11 +27,12 @@ struct QueueChart {
     std::uint64_t messages = 0;
 };
 
-/// Of the queues that have publishes in the capture: those with findings, then the fullest and busiest.
+/// Of the queues that can be charted: those with findings, then the fullest and busiest.
 std::vector<QueueChart> queue_charts_of(const PageSource& source);
 
-inline bool is_published_to(const ReportedQueue& queue) {
-    return !queue.lacks_publisher && queue.published != 0U;
+/// A chart needs both the publishes and the deliveries.
+inline bool can_be_charted(const ReportedQueue& queue) {
+    return !queue.lacks_publisher && queue.published != 0U && !queue.consumers.empty();
 }
 
 } // namespace mqlens::report

@@ -37,6 +37,7 @@ add_executable(analysis_tests
     firemq_test.cpp
     forgetting_test.cpp
     journey_test.cpp
+    kept_diagnosis_test.cpp
     late_start_test.cpp
     log_import_test.cpp
     log_secrets_test.cpp

@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Amqp091Script, "0-9-1 channel errors") {
         expect_only(Kind::peer_error, close, {"Broker", "channel 1", "541"});
     }
     SECTION("a channel that is opened while it is open") {
-        expect(Kind::bad_channel, client("0014 000a 00"), {"Client", "channel 1", "still open"});
+        expect(Kind::bad_channel, client("0014 000a 00"), {"Client", "channel 1", "has been open since"});
     }
     SECTION("a channel that is opened again after its close") {
         close_channel(Side::client, 200);
@@ -122,7 +122,7 @@ TEST_CASE_METHOD(Amqp091Script, "a 0-9-1 client that leaves at the offer") {
     SECTION("misses PLAIN") {
         broker("000a 000a 00 09 00000000 00000008 'AMQPLAIN' 00000002 'en'");
         hang_up();
-        expect_first("connection_lost", Party::client, {"AMQPLAIN", "no mechanism in common"});
+        expect_first("connection_lost", Party::client, {"AMQPLAIN", "mechanism in common"});
     }
 }
 

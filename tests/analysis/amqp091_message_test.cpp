@@ -107,7 +107,8 @@ TEST_CASE_METHOD(Amqp091Script, "0-9-1 acknowledgements") {
     }
     SECTION("twice") {
         ack(Side::client, 2, true);
-        expect_only(Kind::unknown_delivery, ack(Side::client, 1), {"Client", "tag 1", "not open"});
+        expect_only(Kind::unknown_delivery, ack(Side::client, 1),
+                    {"Client", "tag 1", "does not wait for an ack"});
     }
     SECTION("of a tag that was never delivered") {
         expect_only(Kind::unknown_delivery, ack(Side::client, 3, true),

@@ -215,7 +215,7 @@ TEST_CASE_METHOD(AmqpScript, "deliveries in several transfers") {
     }
     SECTION("share one series of ids") {
         expect_only(Kind::bad_sequence, client.transfer({{"handle", 1}, {"delivery-id", 5}}),
-                    {"Client", "delivery-id 5", "/b", "next is 1"});
+                    {"Client", "delivery-id 5", "/b", "next id of its session is 1"});
     }
 }
 

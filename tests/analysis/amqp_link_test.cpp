@@ -227,7 +227,7 @@ TEST_CASE_METHOD(AmqpScript, "a session window, with ids that wrap") {
     }
     SECTION("stalls") {
         wait(20s);
-        expect_only(Kind::window_stall, last, {"Broker", "20 s", "link credit would not help"});
+        expect_only(Kind::window_stall, last, {"Broker", "20 s", "link credit will not help"});
     }
     SECTION("opens in time, and may shrink while a transfer is in flight") {
         wait(9s);

@@ -14,13 +14,13 @@ TEST_CASE_METHOD(MockShop, "a refused declare names the client that holds the qu
     rival.declare("cache");
     rival.close_channel(Side::server, 405, "cannot obtain exclusive access to locked queue 'cache'",
                         "0032 000a");
-    expect_alarm("request_failed", {"client worker", "held that queue as exclusive"});
+    expect_alarm("request_failed", {"Client worker", "held that queue as exclusive"});
 }
 
 TEST_CASE_METHOD(MockShop, "a cancelled consumer learns who deleted its queue") {
     run(5, &consume(worker, "orders", 1));
     delete_queue(connect("cleanup"), "orders");
-    expect_alarm("peer_error", {"client cleanup", "had deleted the queue"});
+    expect_alarm("peer_error", {"Client cleanup", "had deleted the queue"});
 }
 
 TEST_CASE_METHOD(MockShop, "a queue that the broker says is missing has no figures") {

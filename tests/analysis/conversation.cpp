@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "conversation.hpp"
 
-#include "analysis/diagnosis/sentence.hpp"
 #include "analysis/protocols/protocols.hpp"
 #include "catch.hpp"
+#include "sentence.hpp"
 
 namespace mqlens::analysis::test {
 namespace {

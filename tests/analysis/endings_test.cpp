@@ -191,7 +191,7 @@ TEST_CASE_METHOD(AmqpScript, "an error points back to what provoked it") {
         client.continuation({{"delivery-id", 0}, {"settled", true}}, text());
         CHECK(trees().empty());
         broker.detach({{"error", error("amqp:invalid-field")}});
-        expect_first("bad_field(peer_error)", Party::client, {"delivery-tag is missing"});
+        expect_first("bad_field(peer_error)", Party::client, {"left transfer.delivery-tag out"});
     }
 }
 

@@ -19,7 +19,7 @@ TEST_CASE_METHOD(Deployment, "stalls that are folded into one") {
     };
     stall_for(11s);
     stall_for(90s);
-    expect_alarm("credit_stall", Party::server, {"for 11 s", "the longest lasted 90 s"});
+    expect_alarm("credit_stall", Party::server, {"for 11 s", "longest such stall lasted 90 s"});
 }
 
 TEST_CASE("a finding does not hold between its episodes") {
@@ -67,7 +67,7 @@ TEST_CASE_METHOD(Deployment, "a broker that was busy has not hit an idle limit")
     wait(60s);
     worker.broker.presettled();
     worker.hang_up(Side::server);
-    expect_alarm("connection_lost", Party::server, {"its process died"});
+    expect_alarm("connection_lost", Party::server, {"broker's process died"});
 }
 
 TEST_CASE_METHOD(Deployment, "a queue and a topic of one name clash only where they could have met") {

@@ -152,7 +152,7 @@ TEST_CASE_METHOD(FiremqScript, "FireMQ publishing") {
         expect_only(Kind::unroutable, back, {"Broker", "orders/new", "312"});
     }
     SECTION("seq skips") {
-        expect_only(Kind::bad_sequence, publish(4), {"Client", "seq 4", "next is 3"});
+        expect_only(Kind::bad_sequence, publish(4), {"Client", "seq 4", "next seq of the connection is 3"});
     }
     SECTION("never confirmed") {
         publish(0);

@@ -74,7 +74,7 @@ TEST_CASE_METHOD(MockShop, "messages that a consumer passes over are why its win
     std::swap(consumer.held[0], consumer.held[1]);
     settle(consumer);
     run(15, nullptr);
-    expect_alarm("unsettled(credit_stall)", {"while it settled later ones"});
+    expect_alarm("unsettled(credit_stall)", {"it acknowledged later ones"});
 }
 
 } // namespace

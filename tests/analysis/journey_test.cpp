@@ -189,7 +189,7 @@ TEST_CASE_METHOD(Deployment, "an unsettled message that is delivered again says 
     wait(11s);
     first.finish();
     CHECK(consumer("/q", "second").handle(order("a")).journey.attempt == 2);
-    expect_alarm("unsettled", Party::client, {"it was delivered again, to second"});
+    expect_alarm("unsettled", Party::client, {"It was delivered again, to second"});
 }
 
 TEST_CASE_METHOD(Deployment, "a stolen link names its thief") {

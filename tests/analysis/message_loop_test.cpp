@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Deployment, "a forwarder passes a message round") {
         wait(100ms);
     }
     if (forwards) {
-        expect_alarm("redelivery_loop", Party::client, {"passing message \"echo\" round", "shovel"});
+        expect_alarm("redelivery_loop", Party::client, {"publishing message \"echo\" again", "shovel"});
     }
     CHECK(alarms().empty() == !forwards);
 }
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Deployment, "a queue that only delays messages") {
     worker.handle(dead_letter("first", "expired", "delay"));
     worker.handle(dead_letter("second", "expired", "delay"));
     if (first_delay > 1'000) {
-        expect_alarm("expired", Party::client, {"delay queue", "\"second\"", "to wait 1 s and waited 8 s"});
+        expect_alarm("expired", Party::client, {"delay queue", "\"second\"", "to wait 1 s, and waited 8 s"});
     }
     CHECK(alarms().empty() == (first_delay == 1'000));
 }

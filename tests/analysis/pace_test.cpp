@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Amqp091Script, "messages that wait inside a consumer") {
     SECTION("are a backlog while more come than it finishes") {
         run(30, 5, 1);
         expect_first("backlog(pending)", Party::client,
-                     {"5/s", "finishes 1/s", "120 messages", "lower the prefetch"});
+                     {"5/s", "finishes them at 1/s", "120 messages", "Lower the prefetch"});
     }
     SECTION("are none if each takes as long") {
         run(12, 5, 0);

@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Network, "bytes that are sent again") {
     }
     SECTION("in vain") {
         repeat_after(8s);
-        expect_first(capture.report(), "unreachable", Party::network, {"11 s", "nothing came back"});
+        expect_first(capture.report(), "unreachable", Party::network, {"11 s", "Nothing came back"});
     }
 }
 
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Network, "a path that drops some packets, while others come bac
     open_tls(peers);
     Packet alive = peers.send(Side::server);
     const auto [size, expected] = GENERATE(
-        table<std::size_t, const char*>({{1'400, "drops large ones"}, {50, "broken in one direction"}}));
+        table<std::size_t, const char*>({{1'400, "drops large packets"}, {50, "broken in one direction"}}));
     Packet packet = peers.send(Side::client, tls_record(Buffer(size)));
     for (int attempt = 0; attempt < 4; ++attempt) {
         packet.header.moment.time = peers.now += 2s;

@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Deployment, "a loop names the message that fails, not those beh
     }
     const report::ReportedFinding first = report().findings.at(0);
     CHECK(first.kind == Kind::redelivery_loop);
-    CHECK(first.text().find("\"bad\" from /q: it was delivered 6 times") != std::string::npos);
+    CHECK(first.text().find("\"bad\" from /q. It was delivered 6 times") != std::string::npos);
 }
 
 TEST_CASE_METHOD(Deployment, "a message that one consumer after another has only prefetched is no loop") {
@@ -125,7 +125,8 @@ TEST_CASE_METHOD(Pipeline, "a queue that grows") {
     }
     SECTION("is one after that") {
         run(20, 10, 2);
-        expect_alarm("backlog", Party::client, {"/orders", "10/s go in", "2/s come out", "160 messages"});
+        expect_alarm("backlog", Party::client,
+                     {"/orders", "go in at 10/s", "come out at 2/s", "160 messages"});
         CHECK(shown_in_one_pass(Kind::backlog) == 1);
     }
     SECTION("also if an urgent message passes it") {

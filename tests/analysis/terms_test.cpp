@@ -178,7 +178,7 @@ TEST_CASE_METHOD(FiremqScript, "a message that is passed over") {
     client(Op::ack, {{"tag", 2}});
     wait(20s);
     expect_first(are_all_slow ? "pending" : "unsettled", Party::client,
-                 {are_all_slow ? "awaiting" : "later ones"});
+                 {are_all_slow ? "still waiting" : "later ones"});
 }
 
 TEST_CASE_METHOD(AmqpScript, "the work of a transaction") {
@@ -260,7 +260,7 @@ TEST_CASE_METHOD(AmqpScript, "a stall says whether the consumer was holding mess
     }
     wait(11s);
     expect_first(has_finished ? "credit_stall" : "credit_stall(pending)", Party::client,
-                 {has_finished ? "had finished" : "held 1 message"});
+                 {has_finished ? "had settled every message" : "held 1 message"});
 }
 
 TEST_CASE_METHOD(AmqpScript, "a drain ends only when the credit is used up") {

@@ -4,8 +4,8 @@
 #include "amqp091_script.hpp"
 #include "amqp_script.hpp"
 #include "catch.hpp"
+#include "report/html/address_map.hpp"
 #include "report/html/lanes.hpp"
-#include "report/html/map_lines.hpp"
 #include "report/html/queue_charts.hpp"
 #include "report/html/sequence_diagram.hpp"
 #include "report/html/spans.hpp"
@@ -51,15 +51,18 @@ using Numbers = std::vector<std::int64_t>;
 TEST_CASE("buckets join neighbours when there are too many, and keep the totals and the peaks") {
     report::Buckets<LinkCell> buckets(4);
     for (Tick at = 0; at < 4; ++at) {
-        buckets.add({.at = at, .messages = 1, .awaiting = 9 - at, .most_awaiting = 9 - at});
+        buckets.add({.at = at, .messages = 1, .awaiting = 9 - at, .most_awaiting = 9 - at},
+                    static_cast<std::uint32_t>(10 + at));
     }
     CHECK(buckets.width() == 1);
-    buckets.add({.at = 4, .messages = 1});
+    buckets.add({.at = 4, .messages = 1}, 14);
     CHECK(buckets.width() == 2);
     CHECK(column_of(buckets.cells(), &LinkCell::at) == Numbers{0, 2, 4});
     CHECK(column_of(buckets.cells(), &LinkCell::awaiting) == Numbers{8, 6, 0});
     CHECK(column_of(buckets.cells(), &LinkCell::most_awaiting) == Numbers{9, 7, 0});
-    buckets.add({.at = 1, .messages = 1});
+    const report::Extent& extent = buckets.cells()[1].extent;
+    CHECK(std::tuple(extent.last_at, extent.first_packet, extent.last_packet) == std::tuple(3, 12U, 13U));
+    buckets.add({.at = 1, .messages = 1}, 15);
     CHECK(column_of(buckets.cells(), &LinkCell::messages) == Numbers{2, 2, 2});
 }
 
@@ -169,15 +172,18 @@ TEST_CASE_METHOD(Amqp091Script,
     }
     const Timeline timeline(*this);
     std::vector<std::string> routes;
-    for (const report::MapLine& route : map_lines_of(timeline.source)) {
-        if (route.messages > 0) {
-            routes.push_back(fmt::format("{} {} {} {}", route.client,
-                                         route.sender == Side::client ? "to" : "from", route.address,
-                                         route.messages));
+    for (const report::MappedAddress& address : address_map_of(timeline.source)) {
+        for (const Side sender : both_sides) {
+            for (const report::MappedClient& one : address.clients[sender]) {
+                routes.push_back(fmt::format("{} {} {} {}", one.name, sender == Side::client ? "to" : "from",
+                                             address.name, one.messages));
+            }
         }
     }
-    CHECK(routes == std::vector<std::string>{is_unbound ? "192.0.2.1 to e/new 4" : "192.0.2.1 to jobs 3",
-                                             "192.0.2.1 to e/old 2", "192.0.2.1 from jobs 1"});
+    const std::string from_jobs = "192.0.2.1 from jobs 1";
+    const std::string to_old = "192.0.2.1 to e/old 2";
+    CHECK(routes == (is_unbound ? std::vector<std::string>{"192.0.2.1 to e/new 4", to_old, from_jobs}
+                                : std::vector<std::string>{"192.0.2.1 to jobs 3", from_jobs, to_old}));
 }
 
 TEST_CASE_METHOD(AmqpScript,

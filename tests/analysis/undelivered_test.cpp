@@ -68,7 +68,7 @@ TEST_CASE_METHOD(MockShop, "replies go to a queue that has gone with its client"
     consume(caller, "replies", 0);
     close(caller);
     run(3, nullptr, "replies", "");
-    expect_alarm("undelivered", {"6 messages", "temporary queue replies had gone"});
+    expect_alarm("undelivered", {"6 messages", "temporary queue replies had been deleted"});
 }
 
 TEST_CASE_METHOD(MockShop, "another client takes the queue away") {

@@ -13,7 +13,8 @@ TEST_CASE_METHOD(MockShop, "a consumer that has acknowledged before sits on its 
     run(6, &consumer);
     run(38, nullptr);
     const report::Report found = report(first);
-    expect_first(without_notes(found), "unsettled", Party::client, {"has stopped settling", "5 messages"});
+    expect_first(without_notes(found), "unsettled", Party::client,
+                 {"has stopped acknowledging", "5 messages"});
     CHECK(found.connections.at(1).links.at(0).unsettled == 5U);
     CHECK(row("? (gets shop/order.new)", "") == "88 17 0 71");
 }

@@ -3,7 +3,6 @@
 #include "script.hpp"
 #include "targets.hpp"
 
-#include "analysis/diagnosis/sentence.hpp"
 #include "analysis/protocols/amqp091/protocol.hpp"
 #include "capture.hpp"
 #include "carriers.hpp"
@@ -12,6 +11,7 @@
 #include "long_watch.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "sentence.hpp"
 
 namespace mqlens::fuzz {
 namespace {

@@ -6,7 +6,10 @@ import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -27,8 +30,10 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
-    def open(self, path, width=1280):
-        self.driver.set_window_size(width, 900)
+    def open(self, path, width=1280, height=900):
+        # A window cannot be as narrow as a phone.
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                    {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.driver.get("about:blank")
         self.driver.get_log("performance")
         self.driver.get(path.as_uri())
@@ -64,9 +69,26 @@ class Browser:
         ).perform()
         self.check()
 
+    def point(self, selector, x, pointer):
+        """Moves the "mouse" to so many pixels from the element's left, or taps there by "touch"."""
+        box = self.box(selector)
+        actions = ActionBuilder(self.driver, mouse=PointerInput(pointer, pointer))
+        actions.pointer_action.move_to_location(round(box["left"] + x), round(box["bottom"] - 9))
+        if pointer == "touch":
+            actions.pointer_action.pointer_down().pointer_up()
+        actions.perform()
+        self.check()
+
+    def press(self, *keys):
+        """Each is a character, or a name such as "TAB"."""
+        webdriver.ActionChains(self.driver).send_keys(*(getattr(Keys, key, key) for key in keys)).perform()
+        self.check()
+
     def value(self, expression, *arguments):
         return self.driver.execute_script(f"return {expression}", *arguments)
 
+    def box(self, selector):
+        return self.value("document.querySelector(arguments[0]).getBoundingClientRect()", selector)
+
     def is_in_view(self, selector):
-        box = self.value("document.querySelector(arguments[0]).getBoundingClientRect()", selector)
-        return 0 <= box["top"] + 1 < self.value("innerHeight")
+        return 0 <= self.box(selector)["top"] + 1 < self.value("innerHeight")

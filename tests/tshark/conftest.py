@@ -1,6 +1,7 @@
 """Fixtures that run the real tshark, with the plugin named by MQLENS_PLUGIN and without it."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -43,6 +44,15 @@ def stock():
 @pytest.fixture
 def mqlens(plugin, tmp_path):
     return Mqlens(plugin.parent / "bin/mqlens", tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs Debian's chromium-driver")
+    opened = pytest.importorskip("browser", reason="needs python3-selenium").Browser()
+    yield opened
+    opened.driver.quit()
 
 
 @pytest.fixture

@@ -107,7 +107,7 @@ def test_a_late_start_blames_nobody(tshark, port):
 def test_after_a_late_start_no_publish_passes_for_presettled(tshark):
     late = tshark.edited(busy(), "-r", ranges=["20-999"])
     listed = tshark.text(late, "-q", "-z", "mqlens,messages")
-    assert "publish" in listed and "presettled" not in listed
+    assert "publish" in listed and "no ack needed" not in listed
 
 
 def test_a_lost_packet_blames_nobody(tshark):

@@ -1,6 +1,7 @@
 """What is said of AMQP 0-9-1, on real clients' recordings and on scripts."""
 
 import json
+import re
 import struct
 
 import pytest
@@ -214,3 +215,10 @@ def test_bad_bytes_cost_no_later_frame(tshark, bad, name, place):
     report = tshark.report(capture)
     assert report.alarms == {name} and report.messages == 3
     assert place in report.named(name)[0]["text"]
+
+
+@pytest.mark.parametrize("capture", [one for one in RECORDED if "tls" not in one.stem], ids=lambda one: one.stem)
+def test_the_report_has_none_of_the_words_of_amqp_1(mqlens, capture):
+    text = mqlens.text("--stall", "2s", capture) + mqlens.text("messages", capture)
+    text = re.sub(r"(warning:|so:) \w+", "", text)  # The names of findings are the same in all protocols.
+    assert not re.findall(r"(?i)\b(?:credit|\w*settle\w*|links?|attach\w*|sessions?)\b", text)

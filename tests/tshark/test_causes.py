@@ -36,9 +36,11 @@ def test_the_json_report_has_trees_parties_and_times(tshark, crash):
 
 def test_the_text_report_leads_with_the_cause(tshark, crash):
     totals, unchecked, findings, *_ = tshark.text(crash, *TEXT).split("\n\n")
-    cause, sentence, effect, *_ = findings.splitlines()
+    cause, sentence, advice, effect, *_ = findings.splitlines()
     assert unchecked.startswith("Not checked\n  No publisher is seen for /queues/labels")
     assert "4.9 s from 2026-01-31 12:00:00 UTC" in totals
+    assert totals.endswith("\nA connection ended without a close (/queues/labels). Look at the client.")
+    assert advice == "  What to do: See whether its process died at that time."
     assert cause.startswith(f"warning: connection_lost at 12:00:04.9, stream 0, frame {crash.lost}")
     assert re.search(r"labeller-1 \(192\.0\.2\.10:\d+\).* 2 messages from /queues/labels", sentence)
     assert effect.startswith(f"    so: unsettled ×2 in frame {crash.held}")
@@ -122,3 +124,19 @@ def test_the_info_column_names_the_steps_of_a_transaction(tshark):
     steps = r"\b(?:declare|commit|rollback)\b"
     assert {word for one in infos for word in re.findall(steps, one["info"])} == \
         {"declare", "commit", "rollback"}
+
+
+def test_a_long_finding_is_whole_in_the_tree(tshark):
+    """Wireshark cuts a label at 240 bytes."""
+    capture = Capture()
+    peers = amqp.start(capture.connect(), client={"container_id": "w" * 35})
+    amqp.attach(peers, "q" * 60, amqp.RECEIVER, credit=1)
+    peers.server(amqp.transfer(0))
+    peers.client(amqp.disposition(0))
+    capture.wait(40)
+    amqp.close(peers)
+    [stall] = tshark.report(capture).named("credit_stall")
+    packet = tshark.details(capture, "-2")[stall["packet"]]
+    parts = [packet.findings["credit_stall"], *packet.values("amqp1.continued"), *packet.values("amqp1.advice")]
+    assert " ".join(parts) == stall["text"]
+    assert len(parts) == 3 and all(len(part) < 200 and part.endswith(".") for part in parts)

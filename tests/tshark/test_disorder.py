@@ -76,7 +76,7 @@ def test_report_and_packets_measure_a_silence_alike(tshark):
     capture.connect(17000)
     [stall] = tshark.report(capture).named("credit_stall")
     assert "40 s" in stall["text"]
-    assert stall["text"] in tshark.details(capture, "-2")[stall["packet"]].findings["credit_stall"]
+    assert stall["text"].startswith(tshark.details(capture, "-2")[stall["packet"]].findings["credit_stall"])
 
 
 @pytest.mark.parametrize("transport", ["tcp", "tls", "ws", "wss"])

@@ -1,16 +1,15 @@
 """The HTML report, in a real browser."""
 
-import json
 import re
 import shutil
 
 import pytest
 
+from pages import PHONE, STALLED, data_of, page_of
 from runner import PCAPS, for_both
 from scripted import amqp
 from scripted.capture import Capture
 
-STALLED = PCAPS / "amqp/rabbitmq-credit-stall-drain.pcap"
 HOSTILE = [
     "</script><script>window.ran=1</script>",
     "<img src=//x.invalid onerror=window.ran=1>",
@@ -18,61 +17,100 @@ HOSTILE = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromedriver"):
-        pytest.skip("needs Debian's chromium-driver")
-    opened = pytest.importorskip("browser", reason="needs python3-selenium").Browser()
-    yield opened
-    opened.driver.quit()
-
-
-def page_of(mqlens, evidence, *options):
-    if isinstance(evidence, Capture):
-        evidence = evidence.write(mqlens.folder / "scripted.pcap")
-    mqlens.text("--html", "page.html", "--stall", "2s", evidence, *options)
-    return mqlens.folder / "page.html"
-
-
-def data_of(page):
-    return json.loads(re.search(r'type="application/json">(.*)</script>', page.read_text())[1])
-
-
-def links_in(data):
-    return [link for client in data["clients"] for one in client["connections"] for link in one["links"]]
-
-
-def test_a_finding_leads_to_the_timeline_and_back(mqlens, browser):
+def test_a_cause_has_its_advice_and_its_frames(mqlens, browser):
     browser.open(page_of(mqlens, STALLED))
-    assert "without credit: look at the client" in browser.texts("h1")[0]
-    assert "granted no credit for 3.5 s" in browser.texts(".cause")[0]
+    assert browser.texts("h1")[0].endswith("stopped taking messages (/queues/work). Look at the client.")
+    happened, advice = browser.texts(".cause p")[:2]
+    assert "granted no credit for 3.5 s" in happened and advice.startswith("What to do: See how")
     arrows = browser.texts(".diagram td:last-child")
-    assert "credit 0" in arrows[-4] and arrows[-3:] == [
-        "disposition: accepted ×3",
-        "3.5 s later",
-        "flow, credit 3",
-    ]
-    assert browser.texts(".map .node") == [
-        "slow-worker (127.0.0.1)",
-        "/queues/work",
-        "slow-worker (127.0.0.1)",
-    ]
-
-    browser.driver.set_window_size(1280, 420)
-    browser.click(".jump")
-    assert browser.is_in_view(".chosen") and not browser.is_in_view("#cause-1")
-    assert "credit_stall 3.5 s" in browser.texts(".chosen")[0]
-    browser.click(".chosen text")
-    assert browser.is_in_view("#cause-1")
+    assert "credit 0" in arrows[-4]
+    assert arrows[-3:] == ["disposition: accepted ×3", "3.5 s later", "flow, credit 3"]
 
 
-def test_dragging_zooms_into_a_span(mqlens, browser):
+def test_each_frame_is_drawn_under_the_client_that_had_it(mqlens, browser):
+    capture = Capture()
+    job = amqp.message(message_id="poison")
+    for attempt in range(5):
+        worker = amqp.start(capture.connect(), client={"container_id": f"worker-{attempt}"})
+        amqp.attach(worker, "jobs", amqp.RECEIVER)
+        worker.server(amqp.transfer(0, job))
+        worker.reset()
+        capture.wait(1)
+    page = page_of(mqlens, capture)
+    streams = mqlens.execute("tshark", "-r", "scripted.pcap", "-T", "fields", "-e", "tcp.stream").stdout.split()
+    browser.open(page)
+    parts = browser.texts("#cause-1 .diagram tbody")
+    assert len(parts) > 1
+    for part in parts:
+        (stream,) = {streams[int(frame) - 1] for frame in re.findall(r"frame (\d+)", part)}
+        assert part.startswith(f"worker-{stream} (192.0.2.10:{49152 + int(stream)}) on stream {stream}")
+
+
+def test_it_says_what_was_not_checked_and_which_gates_failed(mqlens, browser):
+    peers = amqp.publisher(Capture().connect(), "orders")
+    peers.client(amqp.transfer(0))
+    peers.capture.wait(0.5)
+    peers.server(amqp.disposition(0))
+    amqp.close(peers)
+    browser.open(page_of(mqlens, peers.capture))
+    assert browser.texts("#unchecked li")[0].startswith("No consumer is seen for orders")
+    assert not browser.all("#gates")
+
+    gates = ["--max-settle-p99", "100ms", "--min-messages", "1", "--max-attempts", "3"]
+    assert mqlens.run("check", *gates, "--html", "page.html", "scripted.pcap").returncode == 1
+    browser.open(mqlens.folder / "page.html")
+    assert browser.texts("h1")[0].endswith("The check failed.")
+    assert browser.texts("#gates li b") == [
+        "capture: passed", "findings: passed", "max-settle-p99: failed", "max-attempts: not checked",
+        "min-messages: passed"]
+    assert '0.501 s on "orders", over the limit of 0.1 s' in browser.texts("#gates")[0]
+
+
+def test_it_has_the_queues_and_the_routes(mqlens, browser):
+    # A program published eight messages to this queue, and consumed them all.
     browser.open(page_of(mqlens, STALLED))
-    whole = browser.texts(".ruler:not(.for-print) text")
-    browser.drag(".link > svg", 80)
-    assert all(re.fullmatch(r"15:48:35\.\d\d", time) for time in browser.texts(".ruler:not(.for-print) text"))
-    browser.click(".controls button:last-of-type")
-    assert browser.texts(".ruler:not(.for-print) text") == whole
+    assert browser.texts("#queues td")[:5] == ["/queues/work", "8", "8", "0", "0"]
+    assert browser.texts("#routes td") == ["/queues/work", "8", "0", "8", "/queues/work", "slow-worker"]
+    assert browser.texts(".map .node") == ["slow-worker (127.0.0.1)", "/queues/work", "slow-worker (127.0.0.1)"]
+
+
+def test_it_has_the_figures_of_the_brokers_state(mqlens, browser):
+    state = PCAPS / "state/hung-worker-late.snapshot.json"
+    browser.open(page_of(mqlens, PCAPS / "state/hung-worker-late.pcap", "--broker-state", state))
+    assert "At the broker" in browser.texts("#queues th")
+
+
+@pytest.mark.parametrize("width", [1280, PHONE])
+def test_a_map_that_is_cut_keeps_both_sides_and_whole_names(mqlens, browser, width):
+    names = [f"orders.europe.west.{number}.created.priority.high.by.the.web.shop.version.2" for number in range(20)]
+    capture = Capture()
+    for name in names:
+        for _ in range(6):
+            client = {"container_id": f"app-{capture.last_packet}"}
+            peers = amqp.start(capture.connect(), client=client)
+            amqp.attach(peers, name, amqp.SENDER)
+            peers.client(*(amqp.transfer(number, settled=True) for number in range(9)))
+        amqp.consumer(capture.connect(), name).server(amqp.transfer(0, settled=True))
+    browser.open(page_of(mqlens, capture), width=width)
+    shown = browser.texts(".map .address")
+    assert len(set(shown)) == 12 and set(shown) < set(names)
+    assert len(browser.all(".map .consumers .node")) == 12
+    assert all(side.endswith("and 2 more publishers") for side in browser.texts(".map .publishers"))
+    assert "Left out for lack of room: 8 addresses" in browser.texts(".map")[0]
+    assert browser.value("[...document.querySelectorAll('.map .node')].every(one => {"
+                         "return one.scrollWidth <= one.clientWidth && one.scrollHeight <= one.clientHeight})")
+    assert browser.value("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_text_keeps_what_differs_in_long_names(mqlens):
+    names = [f"shop/orders.europe.{verb}.priority.high.by.the.web.shop" for verb in ("created", "craeted")]
+    peers = amqp.start(Capture().connect())
+    for handle, name in enumerate([*names, "a" * 20 + "b" * 20 + "c" * 40]):
+        amqp.attach(peers, name, amqp.SENDER, handle=handle)
+        peers.client(amqp.transfer(handle, handle=handle, settled=True))
+    text = mqlens.text(peers.capture.write(mqlens.folder / "long.pcap"))
+    for table in re.split("\nQueues|\nRoutes|\nConnections", text)[1:]:
+        assert all(name in table for name in names) and "…" + "c" * 32 in table
 
 
 @pytest.mark.parametrize("text", HOSTILE)
@@ -99,18 +137,18 @@ def test_wire_text_stays_text(mqlens, browser, text):
     ],
 )
 def test_it_fits_a_narrow_window(mqlens, browser, sample):
-    browser.open(page_of(mqlens, PCAPS / sample), width=400)
+    browser.open(page_of(mqlens, PCAPS / sample), width=PHONE)
     assert browser.all(".lane") and browser.value("document.documentElement.scrollWidth <= innerWidth")
     assert "NaN" not in browser.value("document.getElementById('report').innerHTML")
 
 
 def test_it_does_not_call_the_unread_healthy(mqlens, browser, tshark):
     for evidence, verdict in [
-        (PCAPS / "amqp/rabbitmq-tls13.pcap", "in what was checked"),
-        (tshark.edited(STALLED, "-s", "70"), "in what was checked"),
-        (PCAPS / "amqp/rabbitmq-heartbeats.pcap", "in what was checked"),
-        (Capture().connect(22).capture, "No broker traffic"),
-        (PCAPS / "amqp091/amqp091-field-tables.pcap", "No errors or warnings"),
+        (PCAPS / "amqp/rabbitmq-tls13.pcap", "in what was checked."),
+        (tshark.edited(STALLED, "-s", "70"), "in what was checked."),
+        (PCAPS / "amqp/rabbitmq-heartbeats.pcap", "in what was checked."),
+        (Capture().connect(22).capture, "No broker traffic."),
+        (PCAPS / "amqp091/amqp091-field-tables.pcap", "No findings."),
     ]:
         browser.open(page_of(mqlens, evidence))
         assert browser.texts("h1")[0].endswith(verdict)
@@ -141,52 +179,6 @@ def test_each_filter_finds_its_cause(mqlens, tshark, capture):
         assert int(cause["place"].split()[-1]) in frames
 
 
-def test_a_lane_and_a_queue_show_what_happened(mqlens):
-    capture = Capture()
-    publisher, consumer = amqp.publisher(capture.connect(), "jobs", credit=9), amqp.consumer(
-        capture.connect(), "jobs", credit=2
-    )
-    jobs = [amqp.transfer(number, amqp.message(message_id=f"job-{number}")) for number in range(3)]
-    publisher.client(*jobs)
-    publisher.server(amqp.disposition(0, 2))
-    for job in jobs[:2]:
-        capture.wait(0.5)
-        consumer.server(job)
-    consumer.client(amqp.disposition(0, outcome="released"))
-    data = data_of(page_of(mqlens, capture))
-    cells = {link["direction"]: [cell[1:5] + cell[6:7] for cell in link["cells"]] for link in links_in(data)}
-    # Messages, taken, refused, awaiting, credit.
-    assert cells["publish"][-2:] == [[3, 0, 0, 3, 6], [0, 3, 0, 0, 6]]
-    assert cells["consume"][-3:] == [[1, 0, 0, 1, 1], [1, 0, 0, 2, 0], [0, 0, 1, 1, 0]]
-    assert [(cell[1], round(cell[3] / 1e5)) for cell in data["queues"][0]["cells"]] == [
-        (3, 0),
-        (2, 5),
-        (1, 10),
-    ]
-
-
-def test_every_stall_is_drawn(mqlens):
-    peers = amqp.publisher(Capture().connect(), credit=1)
-    for number in range(30):
-        peers.client(amqp.transfer(number, settled=True))
-        peers.capture.wait(3)
-        peers.server(
-            amqp.flow(handle=0, delivery_count=number + 1, link_credit=1, next_incoming_id=number + 1)
-        )
-    (mark,) = links_in(data_of(page_of(mqlens, peers.capture)))[0]["marks"]
-    assert [round((end - start) / 1e6) for start, end in mark["spans"]] == [3] * 30
-
-
-def test_what_awaits_at_the_end_is_what_the_report_calls_unsettled(mqlens):
-    for capture in [
-        *PCAPS.glob("amqp091/*.pcap"),
-        *PCAPS.glob("amqp/*settled*.pcap"),
-        *PCAPS.glob("amqp/servicebus*.pcap"),
-    ]:
-        awaiting = sorted(link["cells"][-1][4] for link in links_in(data_of(page_of(mqlens, capture))))
-        assert awaiting == sorted(link["unsettled"] for link in mqlens.report(capture).links), capture
-
-
 def test_it_overwrites_no_evidence(mqlens):
     for name in "a.pcap", "b.pcap":
         shutil.copy(STALLED, mqlens.folder / name)
@@ -215,22 +207,3 @@ def test_it_holds_no_body_property_or_secret(mqlens):
     for form in [], ["--json"], ["--html", "-"]:
         report = mqlens.text("--no-peer-text", *form, "scripted.pcap")
         assert "amqp:invalid-field" in report and "quoted-" not in report
-
-
-def test_much_traffic_gives_a_small_page_with_the_finding_first(mqlens, browser):
-    capture = Capture()
-    burst = [amqp.transfer(number, settled=True) for number in range(600)]
-    for _ in range(100):
-        peers = amqp.publisher(capture.connect(), credit=1000)
-        for transfer in burst:
-            peers.client(transfer)
-        amqp.close(peers)
-    last = amqp.publisher(capture.connect(), "needle")
-    last.server(amqp.frame("detach", handle=0, closed=True, error=amqp.error("amqp:internal-error")))
-    page = page_of(mqlens, capture)
-    assert page.stat().st_size < 1_000_000
-    data = data_of(page)
-    links = links_in(data)
-    assert links[0]["address"] == "needle" and len(links) + data["leftOut"]["links"] == 101
-    browser.open(page)
-    assert f"Left out: {data['leftOut']['links']} links" in browser.texts("#timeline")[0]

@@ -83,7 +83,7 @@ def test_json_is_one_line_and_the_same_in_two_passes(tshark, story, report):
 
 def test_text_puts_findings_first_and_names_the_peers(tshark, story, report):
     text = tshark.text(story, *TEXT)
-    flowing = " ".join(text.split())
+    flowing = " ".join(text.replace("What to do:", "").split())
     assert all(finding["text"] in flowing for finding in report["findings"])
     assert text.index("credit_stall") < text.index("ScriptedClient")
     for fact in "192.0.2.10:49152", "192.0.2.1:5672", "MockBroker", "alice", "bob", "jobs-in", "accepted":

@@ -79,6 +79,7 @@ struct KindInfo {
     std::string_view name;
     Severity severity;
     Rank rank;
+    /// It must suit all the protocols that have the kind.
     std::string_view summary;
 
     EnumSet<Role> roles = {};
@@ -99,6 +100,7 @@ struct KindInfo {
     std::string_view usual_causes = {};
     /// Of a pattern, in place of its usual causes.
     std::string_view not_raised_for = {};
+    /// It is also the advice of a finding that has no better one, so it is plain text.
     std::string_view what_to_do = {};
 
     [[nodiscard]] bool is_in(const stream::Protocol& protocol) const;
@@ -117,9 +119,9 @@ struct ConditionAdvice {
 /// The row of a variant. wording.hpp explains the notation of its texts.
 struct Variant {
     FindingId id;
-    /// What happened. Only an addition to another finding may do without.
+    /// What happened, in whole sentences. Only an addition to another finding may do without.
     std::string_view wording = {};
-    /// What to look at. If this and the next give none, the advice for the quoted error serves.
+    /// What to do, and then why. If this and the next give none, the advice for the quoted error serves.
     std::string_view advice = {};
     /// By the product of the side that the finding is about.
     std::span<const ProductAdvice> advice_by_product = {};

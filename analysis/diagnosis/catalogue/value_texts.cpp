@@ -6,8 +6,8 @@
 namespace mqlens::analysis::diagnosis {
 namespace {
 
-std::string place_of(const Finding& finding) {
-    return finding.address != nullptr ? shortened(*finding.address) : link_text(finding.link);
+std::string place_of(const Finding& finding, const PeerNames& names) {
+    return finding.address != nullptr ? shortened(*finding.address) : link_text(finding.link, names.terms);
 }
 
 std::string input_of(const PeerNames& names) {
@@ -38,13 +38,14 @@ struct ValueText {
         if (messages.first_packet == 0) {
             return words("a message that is not in the ", input_of(names));
         }
-        return words(finding.count == 1 ? "the message of" : words(finding.count, " messages from"), " ",
-                     at(messages.first_packet), " on ", place_of(finding));
+        return words(finding.count == 1 ? "a message" : counted(finding.count, "message"), " on ",
+                     place_of(finding, names), finding.count == 1 ? " (sent in " : " (the first sent in ",
+                     at(messages.first_packet), ")");
     }
 
     std::string operator()(const OpenRequest& request) const {
         const bool has_place = finding.address != nullptr || finding.link != nullptr;
-        return words("the ", request.name, has_place ? " for " + place_of(finding) : "", " of ",
+        return words("the ", request.name, has_place ? " for " + place_of(finding, names) : "", " in ",
                      at(request.packet));
     }
 
@@ -69,7 +70,7 @@ struct ValueText {
     }
 
     std::string operator()(const MessageName& message) const {
-        return message.id ? words("message \"", *message.id, "\"") : "the message of " + at(message.seen_in);
+        return message.id ? words("message \"", *message.id, "\"") : "the message in " + at(message.seen_in);
     }
 
     std::string operator()(const LinkPurpose& purpose) const {
@@ -87,9 +88,9 @@ struct ValueText {
 
     std::string operator()(NoCreditSince since) const {
         switch (since) {
-        case NoCreditSince::link_opened: return "the link opened";
-        case NoCreditSince::used_up: return "the last was used";
-        case NoCreditSince::set_to_zero: return "it was last set to 0";
+        case NoCreditSince::link_opened: return words("the ", names.terms.link, " opened");
+        case NoCreditSince::used_up: return "the credit ran out";
+        case NoCreditSince::set_to_zero: return "the credit was set to 0";
         }
         return "";
     }
@@ -130,9 +131,9 @@ std::string_view side_text(Side side) {
     return side == Side::client ? "the client" : "the broker";
 }
 
-std::string link_text(const Link* link) {
+std::string link_text(const Link* link, const Terms& terms) {
     if (link == nullptr) {
-        return "an unknown link";
+        return "an unknown address";
     }
     if (link->address != nullptr) {
         return shortened(*link->address);
@@ -140,6 +141,10 @@ std::string link_text(const Link* link) {
     if (link->seen_address != nullptr) {
         const std::string sent_to = shortened(*link->seen_address);
         return link->sender == Side::server ? words("the queue that gets ", sent_to) : sent_to;
+    }
+    if (terms.uses_acks) {
+        return link->name ? words("the queue of ", terms.link, " \"", shortened(*link->name), "\"")
+                          : "an unknown queue";
     }
     return link->name ? words("link \"", shortened(*link->name), "\"")
                       : "a link that was opened before the capture";
@@ -177,7 +182,10 @@ Detail common_value(std::string_view name, const Finding& finding, const PeerNam
         return words(side_text(other(side)), finding.party() != party_of(side) ? known_as(other(side)) : "");
     }
     if (name == "place") {
-        return place_of(finding);
+        return place_of(finding, names);
+    }
+    if (name == "uses_acks" || name == "uses_prefetch") {
+        return detail_of(name == "uses_acks" ? names.terms.uses_acks : names.terms.uses_prefetch);
     }
     if (name == "duration") {
         const bool is_timed = names.log == nullptr || !names.log->lacks(log::Omission::times);

@@ -12,7 +12,7 @@ namespace mqlens::analysis::diagnosis {
 /// "the client" or "the broker".
 std::string_view side_text(Side side);
 /// The link's address, or else its name or number.
-std::string link_text(const Link* link);
+std::string link_text(const Link* link, const Terms& terms);
 /// `amqp:not-found "no queue"`, with whichever parts there are.
 std::string reason_text(std::string_view condition, std::string_view description, std::size_t longest = 120);
 

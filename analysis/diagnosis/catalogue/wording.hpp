@@ -18,6 +18,8 @@
 //     {duration}  how long it held
 //     {count}     how many it stands for
 //     {capture}   that word, or "log"
+//     {uses_acks|settled|acknowledged}, {uses_prefetch|credit|room}
+//                 choose the words that the users of its protocol know
 //
 // A row does not compile if it uses another name, or leaves one of its values unused.
 #pragma once
@@ -28,7 +30,8 @@
 
 namespace mqlens::analysis::diagnosis {
 
-inline constexpr std::string_view common_value_names = "Party party name peer place duration count capture";
+inline constexpr std::string_view common_value_names =
+    "Party party name peer place duration count capture uses_acks uses_prefetch";
 
 /// Where the name stands among names that are separated by spaces.
 constexpr std::optional<std::size_t> index_among(std::string_view names, std::string_view name) {

@@ -100,7 +100,7 @@ void Churn::on_resources_end(ConnectionId connection) {
 
 Finding Churn::describe(const Run& run) const {
     const traffic::Resource& first = run.first;
-    const char* noun = first.noun(context_.connections);
+    const std::string_view noun = first.noun(context_.connections);
     const std::string client = first.owner_text(context_.connections);
     const std::string_view failure = first.failure ? info(*first.failure).name : "";
     Finding found = first.failure ? finding(FindingId::churn_failing, client, run.count, noun,

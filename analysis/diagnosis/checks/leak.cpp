@@ -140,13 +140,13 @@ void Leaks::on_close(traffic::Resource& resource) {
 
 Finding Leaks::describe(const OpenResources& open) const {
     const traffic::Resource& first = open.example.value();
-    const char* noun = first.noun(context_.connections);
+    const std::string_view noun = first.noun(context_.connections);
     return finding(FindingId::leak_idle, first.owner_text(context_.connections), open.size(), noun,
                    purpose_of_link(first))
         .in(first.opened)
         .by(Side::client)
         .to(first.address)
-        .because(noun)
+        .because(std::string(noun))
         .lasting(open.end - open.start);
 }
 

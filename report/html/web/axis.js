@@ -2,32 +2,29 @@
 //
 // The one axis that all lanes share.
 
-const SECOND = 1e6;
-
-/** @type {(ticks: number) => string} */
-const durationText = ticks => {
-    const [unit, name] = ticks >= SECOND ? [SECOND, "s"] : ticks >= 1e3 ? [1e3, "ms"] : [1, "\u00b5s"];
-    return `${Number((ticks / unit).toFixed(ticks < 10 * unit ? 1 : 0))} ${name}`;
-};
-
-/** @type {(tick: number, decimals: number) => string} */
-const clockText = (tick, decimals) => {
-    if (!report.axis.isTimed) {
-        return `line ${tick}`;
-    }
-    const time = report.axis.start + tick;
-    const fraction = String(time % SECOND).padStart(6, "0").slice(0, decimals);
-    return new Date(time / 1e3).toISOString().slice(11, 19) + (fraction && `.${fraction}`);
-};
-
 class Axis {
-    // Beside the charts, for the names and the scales of tracks.
-    static left = 62;
-    static right = 46;
+    // Beside the charts: for the names and scales of the tracks, and for half of the last time on the ruler.
+    static left = 84;
+    static right = 24;
+
+    static steps = [
+        ...[0, 1, 2, 3, 4, 5, 6].flatMap(power => [1, 2, 5].map(one => one * 10 ** power)),
+        ...[10, 15, 20, 30].map(one => one * SECOND),
+        ...[1, 2, 5, 10, 15, 20, 30].map(one => one * MINUTE),
+        ...[1, 2, 3, 6, 12].map(one => one * HOUR),
+    ];
 
     from = 0;
     to = report.axis.end;
     width = 0;
+
+    get length() {
+        return this.to - this.from;
+    }
+
+    get isZoomed() {
+        return this.length < report.axis.end;
+    }
 
     get plotWidth() {
         return Math.max(this.width - Axis.left - Axis.right, 1);
@@ -35,8 +32,9 @@ class Axis {
 
     /** @param {number} from @param {number} to */
     show(from, to) {
-        const length = Math.min(Math.max(to - from, report.axis.isTimed ? 50 : 4), report.axis.end);
-        this.from = Math.min(Math.max((from + to - length) / 2, 0), report.axis.end - length);
+        const length =
+            Math.min(Math.max(Math.ceil(to - from), report.axis.isTimed ? 50 : 4), report.axis.end);
+        this.from = Math.min(Math.max(Math.round((from + to - length) / 2), 0), report.axis.end - length);
         this.to = this.from + length;
     }
 
@@ -48,30 +46,49 @@ class Axis {
     /** What lies outside is put at the edge.
      * @param {number} tick */
     x(tick) {
-        const share = Math.min(Math.max((tick - this.from) / (this.to - this.from), 0), 1);
+        const share = Math.min(Math.max((tick - this.from) / this.length, 0), 1);
         return Math.round(Axis.left + share * this.plotWidth);
     }
 
-    /** @param {number} x */
+    /** The same holds here.
+     * @param {number} x */
     tickAt(x) {
-        return this.from + (x - Axis.left) / this.plotWidth * (this.to - this.from);
+        const share = Math.min(Math.max((x - Axis.left) / this.plotWidth, 0), 1);
+        return Math.round(this.from + share * this.length);
     }
 
-    /** At round times of the clock.
-     * @returns {{x: number, text: string}[]} */
+    /** At round times of the clock. `date` is empty unless it is news.
+     * @returns {{x: number, text: string, date: string}[]} */
     graduations() {
-        const least = (this.to - this.from) / this.plotWidth * 80;
-        const decimal = [0, 1, 2, 3, 4, 5, 6].flatMap(power => [1, 2, 5].map(one => one * 10 ** power));
-        const steps = [...decimal, ...[10, 30, 60, 120, 300, 600, 1800].map(seconds => seconds * SECOND)];
-        const step = steps.find(one => one >= least) ?? Math.ceil(least / 3600 / SECOND) * 3600 * SECOND;
+        const labelWidth = this.length < SECOND / 10 ? 110 : 76;
+        const least = this.length / this.plotWidth * labelWidth;
+        const step = Axis.steps.find(one => one >= least) ?? Math.ceil(least / DAY) * DAY;
         const decimals = Math.max(6 - Math.floor(Math.log10(step)), 0);
-        const offset = report.axis.start % step;
+        const offset = report.axis.isTimed ? report.axis.start % step : 0;
         const marks = [];
         for (let tick = Math.ceil((this.from + offset) / step) * step - offset; tick <= this.to;
              tick += step) {
-            marks.push({x: this.x(tick), text: clockText(tick, decimals)});
+            const clock = clockText(tick, decimals).slice(0, step >= MINUTE ? "12:00".length : undefined);
+            const hasDate =
+                SPANS_DATES && (tick - step < this.from || dateText(tick) !== dateText(tick - step));
+            marks.push({
+                x: this.x(tick),
+                text: report.axis.isTimed ? clock : `line ${tick}`,
+                date: hasDate ? dateText(tick) : ""
+            });
         }
         return marks;
+    }
+
+    /** What is in view. */
+    description() {
+        if (!report.axis.isTimed) {
+            return `Lines ${this.from} to ${this.to} of ${report.axis.end}. The log has no times.`;
+        }
+        const whole = durationText(report.axis.end);
+        const date = report.axis.hasDates ? `${dateText(this.from)} ` : "";
+        return `${this.isZoomed ? `${durationText(this.length)} of ${whole}` : `All ${whole}`}, from ` +
+               `${date}${clockText(this.from, 0)}${report.axis.isUtc ? " UTC" : " by the log's clock"}`;
     }
 }
 

@@ -1,41 +1,12 @@
 // SPDX-License-Identifier: MIT
 //
-// The first screen: the verdict, and each cause with its sequence diagram.
+// Each cause, with its sequence diagram.
 
-/** @type {(severity: Severity) => HTMLElement} */
-const sign = severity => html("span", {class: "sign"}, SIGNS[severity], " ");
+// The rest follow the timeline, so that it begins on the first screens.
+const CAUSES_ABOVE_TIMELINE = 3;
 
 /** @type {(text: string) => string} */
 const capitalised = text => text[0].toUpperCase() + text.slice(1);
-
-/** @type {(finding: Finding) => Finding[]} */
-const withEffects = finding => [finding, ...finding.effects.flatMap(withEffects)];
-
-const headline = () => {
-    const [cause] = report.causes;
-    const story = cause ? withEffects(cause) : [];
-    const alarm = story.find(finding => finding.severity !== "note") ?? (report.connections === 0 && cause);
-    if (alarm) {
-        const {severity} = story.find(finding => finding.severity === "error") ?? alarm;
-        return html("h1", {class: severity}, sign(severity),
-                    `${alarm.summary}: look at the ${cause.suspect}`);
-    }
-    const doubt = report.connections === 0 ? "No broker traffic"
-                  : report.unchecked.length > 0
-                      ? "No errors or warnings in what was checked"
-                      : cause && `No errors or warnings, but ${counted(report.causes.length, "note")}`;
-    return doubt ? html("h1", {class: "note"}, sign("note"), doubt)
-                 : html("h1", {class: "healthy"}, html("span", {class: "sign"}, "\u2714 "),
-                        "No errors or warnings");
-};
-
-const verdict = () =>
-    html("header", {}, headline(),
-         html("p", {class: "faint"}, `mqlens: ${report.totals}.`,
-              report.stall && ` A stall counts from ${report.stall} (--stall).`),
-         ...report.unchecked.map(text => html("p", {class: "caveat"}, "Not checked: ", text)),
-         report.log.length > 0 && html("p", {class: "caveat"}, report.log.join(". "), "."),
-         report.omission && html("p", {class: "faint"}, `${report.omission}.`));
 
 /** @type {(findings: Finding[]) => Child} */
 const effects = findings =>
@@ -44,43 +15,81 @@ const effects = findings =>
          ...findings.map(effect => html("li", {}, html("b", {}, `So: ${effect.name}`),
                                         ` in ${effect.place}: ${effect.text}`, effects(effect.effects))));
 
-/** @type {(cause: Cause) => Child} */
-const diagram = cause => {
-    const rows = cause.diagram.flatMap((arrow, nth) => {
-        const pause = report.axis.isTimed && nth > 0 ? arrow.at - cause.diagram[nth - 1].at : 0;
-        const kind = `${arrow.from && `arrow ${arrow.from}`} ${arrow.finding && `flagged ${arrow.severity}`}`;
-        const gap = [
-            pause >= SECOND / 2 && durationText(pause), arrow.skipped > 2 && counted(arrow.skipped, "frame")
-        ];
-        const when = report.axis.isTimed ? `${clockText(arrow.at, 3)}, ${arrow.place}` : arrow.place;
-        return [
-            gap.some(Boolean) &&
-                html("tr", {}, html("td", {}),
-                     html("td", {class: "pause"}, `${gap.filter(Boolean).join(" and ")} later`)),
-            html("tr", {}, html("td", {class: "when"}, when),
-                 html("td", {},
-                      html("div", {class: kind}, arrow.label,
-                           arrow.finding && ` ${SIGNS[arrow.severity]}\u00a0${arrow.finding}`))),
-        ];
-    });
-    const peers = html("div", {class: "peers"}, html("span", {}, cause.client), html("span", {}, "broker"));
-    return rows.length > 0 &&
-           html("table", {class: "diagram"}, html("tr", {}, html("th", {}), html("th", {}, peers)), ...rows);
+/** @type {(arrow: Arrow, previous: Arrow | undefined) => Child} */
+const pauseRow = (arrow, previous) => {
+    const pause = report.axis.isTimed && previous ? arrow.at - previous.at : 0;
+    const gap = [
+        pause >= SECOND / 2 && durationText(pause),
+        arrow.client === previous?.client && arrow.skipped > 2 && counted(arrow.skipped, "frame")
+    ];
+    return gap.some(Boolean) &&
+           html("tr", {}, html("td", {}),
+                html("td", {class: "pause"}, `${gap.filter(Boolean).join(" and ")} later`));
+};
+
+/** @type {(arrow: Arrow) => Child} */
+const arrowRow = arrow => {
+    const kind = `${arrow.from && `arrow ${arrow.from}`} ${arrow.finding && `flagged ${arrow.severity}`}`;
+    const finding = arrow.finding && ` ${SIGNS[arrow.severity]}\u00a0${arrow.finding}`;
+    const when = [report.axis.isTimed && clockText(arrow.at, 3), arrow.place].filter(Boolean).map(
+        text => html("span", {}, `${text} `));
+    return html("tr", {}, html("td", {class: "when"}, ...when),
+                html("td", {}, html("div", {class: kind}, arrow.label, finding)));
+};
+
+/** It names the two peers again wherever the connection changes, so it needs no more width for more clients.
+ * @type {(arrows: Arrow[]) => HTMLElement} */
+const diagram = arrows => {
+    const hasOneBroker = arrows.every(arrow => arrow.broker === arrows[0].broker);
+    const table = html("table", {class: "diagram"});
+    for (const [nth, arrow] of arrows.entries()) {
+        if (arrow.client !== arrows[nth - 1]?.client) {
+            const broker = hasOneBroker ? "broker" : `broker ${arrow.broker}`;
+            const peers =
+                html("div", {class: "peers"}, html("span", {}, arrow.client), html("span", {}, broker));
+            table.append(html("tbody", {}, html("tr", {}, html("th", {}), html("th", {}, peers))));
+        }
+        filled(table.lastElementChild ?? table, {}, [pauseRow(arrow, arrows[nth - 1]), arrowRow(arrow)]);
+    }
+    return table;
 };
 
 /** @type {(cause: Cause, index: number) => HTMLElement} */
 const causeCard = (cause, index) => {
-    const when = report.axis.isTimed ? `${clockText(cause.at, 1)}, ${cause.place}` : cause.place;
     const suspect = cause.severity === "note" ? "" : `; look at the ${cause.suspect}`;
-    return html("article", {class: `cause ${cause.severity}`, id: `cause-${index + 1}`},
-                html("div", {},
-                     html("h3", {}, sign(cause.severity),
-                          `${index + 1}. ${capitalised(cause.severity)}: ${cause.name} `,
-                          html("span", {class: "faint"}, when + suspect)),
-                     html("p", {}, `${cause.text}.`), effects(cause.effects),
-                     cause.advice && html("p", {}, html("b", {}, "Advice: "), `${cause.advice}.`),
-                     html("p", {class: "faint"}, "In Wireshark: ", html("code", {}, cause.filter)),
-                     placeOf(index) !== undefined &&
-                         html("a", {class: "jump", href: `#at-${index + 1}`}, "Show on the timeline")),
-                (index === 0 || cause.severity !== "note") && diagram(cause));
+    const frames = cause.diagram.length > 0 &&
+                   html("details", index === 0 ? {open: ""} : {},
+                        html("summary", {}, "The frames that matter"), diagram(cause.diagram));
+    return html(
+        "article", {class: `cause ${cause.severity}`, id: `cause-${index + 1}`, tabindex: -1},
+        html("div", {},
+             html("h3", {}, sign(cause.severity),
+                  `${index + 1}. ${capitalised(cause.severity)}: ${cause.name} `,
+                  html("span", {class: "faint"}, listed(momentText(cause.at, 1), cause.place) + suspect)),
+             html("p", {}, cause.text),
+             cause.advice && html("p", {}, html("b", {}, "What to do: "), cause.advice),
+             effects(cause.effects),
+             html("p", {class: "faint"}, "In Wireshark: ", html("code", {}, cause.filter)),
+             placeOf(index) !== undefined &&
+                 html("a", {class: "jump", href: `#at-${index + 1}`}, "Show on the timeline")),
+        frames);
+};
+
+/** @type {() => {above: Child[], below: Child}} */
+const causeCards = () => {
+    const cards = report.causes.map(causeCard);
+    const rest = cards.splice(CAUSES_ABOVE_TIMELINE);
+    if (rest.length === 0) {
+        return {above: cards, below: false};
+    }
+    const links =
+        report.causes.map((cause, index) => html("a", {href: `#cause-${index + 1}`}, sign(cause.severity),
+                                                 `${index + 1}. ${cause.name}`));
+    return {
+        above: [
+            ...cards,
+            html("nav", {}, "More causes, below the timeline:", ...links.slice(CAUSES_ABOVE_TIMELINE))
+        ],
+        below: html("section", {}, html("h2", {}, "More causes"), ...rest),
+    };
 };

@@ -4,53 +4,74 @@
 
 /**
  * @typedef {"error" | "warning" | "note"} Severity
- * @typedef {{name: string, severity: Severity, summary: string, at: number, place: string, text: string,
+ * @typedef {{name: string, severity: Severity, at: number, place: string, text: string,
  *            effects: Finding[]}} Finding
- * @typedef {{at: number, place: string, from: string, label: string, skipped: number, finding: string,
- *            severity: Severity}} Arrow
- * @typedef {Finding & {suspect: string, advice: string, filter: string, client: string,
- *                      diagram: Arrow[]}} Cause
- * @typedef {{cause: number, count: number, isEffect: boolean, name: string, severity: Severity, isStall: boolean,
- *            isShaded: boolean, spans: number[][]}} Mark
- * @typedef {{direction: string, address: string, name: string, messages: number, ended: number | null,
- *            ending: string, marks: Mark[], width: number, cells: number[][]}} Link
- * @typedef {{name: string, details: string, span: number[], ending: string, hasEnded: boolean,
- *            isEncrypted: boolean, marks: Mark[], links: Link[]}} Connection
- * @typedef {{address: string, published: number | null, delivered: number | null,
- *            redelivered: number | null,
- *            drawn: number, waiting: number | null, marks: Mark[], cells: number[][]}} Queue
- * @typedef {{client: string, address: string, direction: string, messages: number}} MapLine
- * @typedef {{address: string, broker: string, virtualHost: string, publishers: string[], published: number,
- *            refused: number, delivered: number, queues: string[]}} Route
- * @typedef {{totals: string, connections: number, unchecked: string[], log: string[],
- *            omission: string, stall: string,
- *            axis: {isTimed: boolean, isUtc: boolean, start: number, end: number},
- *            causes: Cause[], clients: {name: string, connections: Connection[]}[], queues: Queue[],
- *            map: MapLine[], routes: Route[], leftOut: Record<string, number>}} Report
+ * @typedef {{at: number, place: string, client: string, broker: string, from: string, label: string,
+ *            skipped: number, finding: string, severity: Severity}} Arrow
+ * @typedef {Finding & {suspect: string, advice: string, filter: string, diagram: Arrow[]}} Cause
+ *
+ * @typedef {number[]} Cell
+ * @typedef {{cause: number, count: number, relation: "cause" | "effect" | "repeat", name: string,
+ *            severity: Severity, place: string, isStall: boolean, isShaded: boolean, spans: number[][]}} Mark
+ * @typedef {{direction: string, address: string, name: string, messages: number, limit: string,
+ *            ended: number | null, ending: string, marks: Mark[], width: number, cells: Cell[]}} Link
+ * @typedef {{name: string, details: string, ending: string, hasEnded: boolean, isEncrypted: boolean,
+ *            usesAcks: boolean, usesPrefetch: boolean, marks: Mark[], cells: Cell[], links: Link[]}} Connection
+ * @typedef {{address: string, published: number | null, delivered: number | null, redelivered: number | null,
+ *            drawn: number, waiting: number | null, marks: Mark[], cells: Cell[]}} Queue
+ * @typedef {{count: number, marks: Mark[], cells: Cell[]}} AllConnections
+ * @typedef {{allConnections: AllConnections | null, clients: {name: string, connections: Connection[]}[],
+ *            queues: Queue[], leftOut: {connections: number, links: number, queues: number}}} Timeline
+ *
+ * @typedef {{columns: {title: string, isNumber: boolean}[], rows: string[][], notes: string[]}} Table
+ * @typedef {{shown: {name: string, messages: number}[], leftOut: number}} MappedClients
+ * @typedef {{name: string, publishers: MappedClients, consumers: MappedClients}} MappedAddress
+ * @typedef {{name: string, result: "passed" | "failed" | "not checked", reasons: string[]}} Gate
+ * @typedef {{headline: {severity: Severity | "healthy", text: string}, totals: string, gates: Gate[],
+ *            unchecked: string[], log: string[], omission: string, stall: string,
+ *            axis: {isTimed: boolean, hasDates: boolean, isUtc: boolean, position: string, start: number,
+ *                   end: number},
+ *            causes: Cause[], timeline: Timeline, queues: Table, routes: Table,
+ *            map: {shown: MappedAddress[], leftOut: number}}} Report
  */
 
 /** @type {Report} */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-// The columns of a cell. The first is its tick; -1 is unknown.
+// A cell is one event, or several that are close. Every cell starts with these columns. A position is a frame
+// or a line, and 0 if there is none.
+const CELL = {
+    at: 0,
+    duration: 1,
+    position: 2,
+    morePositions: 3
+};
+
+// The further columns, where -1 is unknown.
 const LINK = {
-    messages: 1,
-    accepted: 2,
-    refused: 3,
-    awaiting: 4,
-    mostAwaiting: 5,
-    credit: 6,
-    mostCredit: 7
+    messages: 4,
+    accepted: 5,
+    refused: 6,
+    awaiting: 7,
+    mostAwaiting: 8,
+    credit: 9,
+    mostCredit: 10
 };
 const QUEUE = {
-    waiting: 1,
-    mostWaiting: 2,
-    longestWait: 3
+    waiting: 4,
+    mostWaiting: 5,
+    longestWait: 6
+};
+const CONNECTIONS = {
+    opened: 4,
+    open: 5,
+    mostOpen: 6
 };
 
 // A shape for each, so that colour is never the only signal.
 const SIGNS = {
     error: "\u2716",
     warning: "\u25b2",
-    note: "\u25cf"
+    note: "\u25cf",
+    healthy: "\u2714"
 };

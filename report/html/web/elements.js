@@ -32,8 +32,15 @@ const numberText = count => count.toLocaleString("en");
 const figureText = figure => figure === null ? "?" : numberText(figure);
 
 /** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${numberText(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${numberText(count)} ${noun}${
+    count === 1          ? ""
+    : noun.endsWith("s") ? "es"
+                         : "s"}`;
 
-/** @type {(count: number, noun: string, rest: string) => Child} */
-const leftOut = (count, noun, rest) =>
-    count > 0 && html("p", {class: "faint"}, `Left out: ${counted(count, noun)} ${rest}.`);
+/** A long name may break after its slashes and dots.
+ * @type {(name: string) => Child[]} */
+const breakable = name => name.split(/(?<=\w[/.])(?=\D)/).flatMap(part => [part, html("wbr", {})]);
+
+/** @type {(count: number, what: string, rest: string) => Child} */
+const leftOut = (count, what, rest) =>
+    count > 0 && html("p", {class: "faint"}, `Left out for lack of room: ${counted(count, what)}. ${rest}`);

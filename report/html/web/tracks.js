@@ -1,85 +1,109 @@
 // SPDX-License-Identifier: MIT
 //
-// Draws one lane for the span that the axis shows.
+// The charts that a lane is made of. Each draws the span that the axis shows, and gives its value at a point.
 
-const MARKS_HEIGHT = 18;
 const BAR_PITCH = 4;
 
-/** @typedef {(top: number, height: number) => Child[]} Track */
+/**
+ * @typedef {object} Track
+ * @property {string} name
+ * @property {(cells: Cell[], top: number, height: number) => {most: string, shapes: Child[]}} draw
+ * @property {(here: Cell[], latest: Cell | undefined) => string} read Of the cells at a point, and the last up to there.
+ */
 
-/** @type {(name: string, scale: string, top: number, height: number) => Child[]} */
-const trackFrame = (name, scale, top, height) => {
-    const [y, base, right] = [top + height / 2 + 4, top + height + 0.5, axis.x(axis.to)];
-    return [
-        svg("line", {class: "grid", x1: Axis.left, x2: right, y1: base, y2: base}),
-        svg("text", {x: Axis.left - 6, y, "text-anchor": "end"}, name),
-        svg("text", {x: right + 6, y}, scale),
-    ];
-};
+/** The left edge of the bar that a cell belongs to.
+ * @type {(cell: Cell) => number} */
+const barOf = cell => axis.x(cell[CELL.at]) - axis.x(cell[CELL.at]) % BAR_PITCH;
 
-/** The cells in view, joined into one value for each bar's place.
- * @type {(cells: number[][], column: number, join: (a: number, b: number) => number) => Map<number, number>} */
+/** The cells in view, joined into one value for each bar.
+ * @type {(cells: Cell[], column: number, join: (a: number, b: number) => number) => Map<number, number>} */
 const binned = (cells, column, join) => {
     const bins = new Map();
-    for (const cell of cells.filter(one => axis.holds(one[0]) && one[column] > 0)) {
-        const x = axis.x(cell[0]) - axis.x(cell[0]) % BAR_PITCH;
-        bins.set(x, join(bins.get(x) ?? 0, cell[column]));
+    for (const cell of cells.filter(one => axis.holds(one[CELL.at]) && one[column] > 0)) {
+        bins.set(barOf(cell), join(bins.get(barOf(cell)) ?? 0, cell[column]));
     }
     return bins;
 };
 
+/** @type {(count: number) => string} */
+const scaleText = count =>
+    count < 1e5 ? numberText(count) : count.toLocaleString("en", {notation: "compact"});
+
 /** The second series stands on the first, and is crossed.
- * @type {(name: string, cells: number[][], series: {column: number, kind: string, noun: string}[]) => Track} */
-const bars =
-    (name, cells, series) =>
-        (top, height) => {
-            const bins = series.map(({column}) => binned(cells, column, (a, b) => a + b));
-            const sumAt = (/** @type {number} */ x) => bins.reduce((sum, one) => sum + (one.get(x) ?? 0), 0);
-            const most = Math.max(0, ...bins.flatMap(one => [...one.keys()].map(sumAt)));
-            const sizeOf = (/** @type {number} */ count) => count && Math.max(count / most * height, 2);
-            const shapes =
-                series.flatMap(
-                    ({kind, noun}, layer) => [...bins[layer]].flatMap(([x, count]) => {
-                        const y =
-                            top + height - sizeOf(count) - (layer > 0 ? sizeOf(bins[0].get(x) ?? 0) : 0);
-                        const title = svg("title", {}, `${numberText(count)} ${noun}`);
-                        const bar = svg(
-                            "rect", {class: kind, x, y, width: BAR_PITCH - 1, height: sizeOf(count)}, title);
-                        return layer > 0 ? [bar, svg("path", {class: "cross", d: `M${x - 1.5} ${y - 1}l6 6m0 -6l-6 6`})] : [bar];
-                    }));
-            return [...trackFrame(name, most ? numberText(most) : "", top, height), ...shapes];
-        };
+ * @type {(name: string, series: {column: number, kind: string, verb: string}[]) => Track} */
+const bars = (name, series) => ({
+    name,
+    draw(cells, top, height) {
+        const bins = series.map(({column}) => binned(cells, column, (a, b) => a + b));
+        const sumAt = (/** @type {number} */ x) => bins.reduce((sum, one) => sum + (one.get(x) ?? 0), 0);
+        const most = Math.max(0, ...bins.flatMap(one => [...one.keys()].map(sumAt)));
+        const sizeOf = (/** @type {number} */ count) => count && Math.max(count / most * height, 2);
+        /** @type {Child[]} */
+        const shapes = [];
+        for (const [layer, {kind}] of series.entries()) {
+            for (const [x, count] of bins[layer]) {
+                const y = top + height - sizeOf(count) - (layer > 0 ? sizeOf(bins[0].get(x) ?? 0) : 0);
+                shapes.push(svg("rect", {class: kind, x, y, width: BAR_PITCH - 1, height: sizeOf(count)}),
+                            layer > 0 &&
+                                svg("path", {class: "cross", d: `M${x - 1.5} ${y - 1}l6 6m0 -6l-6 6`}));
+            }
+        }
+        return {most: most > 0 ? scaleText(most) : "", shapes};
+    },
+    read(here) {
+        return listed(...series.map(({column, verb}) => {
+            const count = here.reduce((sum, cell) => sum + cell[column], 0);
+            return count > 0 && `${numberText(count)} ${verb}`;
+        }));
+    },
+});
 
-/** A level that holds from one cell to the next, until `end`.
- * @type {(name: string, kind: string, cells: number[][], column: number, peak: number, end: number) => Track} */
-const level = (name, kind, cells, column, peak, end) => (top, height) => {
-    const known = cells.filter(cell => cell[column] >= 0 && cell[0] <= axis.to);
-    const earlier = known.filter(cell => cell[0] < axis.from).slice(-1);
-    const points = [
-        ...earlier.map(cell => [cell[0], cell[column], cell[column]]),
-        ...known.filter(cell => axis.holds(cell[0])).map(cell => [cell[0], cell[peak], cell[column]]),
-    ];
-    if (points.length === 0 || end < axis.from) {
-        return trackFrame(name, "", top, height);
-    }
-    const most = Math.max(...points.map(point => point[1]));
-    const y = (/** @type {number} */ value) => (top + height * (1 - value / (most || 1))).toFixed(1);
-    const steps = points.map(([at, highest, last]) => `H${axis.x(at)}V${y(highest)}V${y(last)}`).join("");
-    const d =
-        `M${axis.x(points[0][0])} ${y(0)}${steps}H${axis.x(end)}${kind === "waiting" ? `V${y(0)}` : ""}`;
-    const scale = most < 1e5 ? numberText(most) : most.toLocaleString("en", {notation: "compact"});
-    return [...trackFrame(name, scale, top, height), svg("path", {class: kind, d})];
-};
+/** A value that holds from one cell to the next, until `end`.
+ * @type {(name: string, kind: string, column: number, peak: number, end: number) => Track} */
+const level = (name, kind, column, peak, end) => ({
+    name,
+    draw(cells, top, height) {
+        const known = cells.filter(cell => cell[column] >= 0 && cell[CELL.at] <= axis.to);
+        const earlier = known.filter(cell => cell[CELL.at] < axis.from).slice(-1);
+        const inView = known.filter(cell => axis.holds(cell[CELL.at]));
+        const points = [
+            ...earlier.map(cell => [cell[CELL.at], cell[column], cell[column]]),
+            ...inView.map(cell => [cell[CELL.at], cell[peak], cell[column]]),
+        ];
+        if (points.length === 0 || end < axis.from) {
+            return {most: "", shapes: []};
+        }
+        const most = Math.max(...points.map(point => point[1]));
+        const y = (/** @type {number} */ value) => (top + height * (1 - value / (most || 1))).toFixed(1);
+        const steps = points.map(([at, highest, last]) => `H${axis.x(at)}V${y(highest)}V${y(last)}`).join("");
+        const outline = `M${axis.x(points[0][0])} ${y(0)}${steps}H${axis.x(end)}`;
+        const d = kind === "area" ? `${outline}V${y(0)}` : outline;
+        return {most: scaleText(most), shapes: [svg("path", {class: kind, d})]};
+    },
+    read(here, latest) {
+        const value = latest?.[column] ?? -1;
+        const isRange = here.length > 1 || here.some(cell => cell[CELL.morePositions] > 0);
+        const most = isRange ? Math.max(...here.map(cell => cell[peak])) : value;
+        return `${name}: ${value < 0 ? "unknown" : numberText(value)}${
+            most > value ? ` (was up to ${numberText(most)})` : ""}`;
+    },
+});
 
-/** @type {(name: string, cells: number[][], column: number) => Track} */
-const durations = (name, cells, column) => (top, height) => {
-    const bins = binned(cells, column, Math.max);
-    const most = Math.max(0, ...bins.values());
-    const dots = [...bins].map(
-        ([cx, ticks]) => svg("circle", {class: "dot", cx, cy: top + height * (1 - ticks / most), r: 2},
-                             svg("title", {}, durationText(ticks))));
-    return [...trackFrame(name, most ? durationText(most) : "", top, height), ...dots];
-};
+/** @type {(name: string, column: number) => Track} */
+const durations = (name, column) => ({
+    name,
+    draw(cells, top, height) {
+        const bins = binned(cells, column, Math.max);
+        const most = Math.max(0, ...bins.values());
+        const dots = [...bins].map(
+            ([cx, ticks]) => svg("circle", {class: "dot", cx, cy: top + height * (1 - ticks / most), r: 2}));
+        return {most: most > 0 ? durationText(most) : "", shapes: dots};
+    },
+    read(here) {
+        const most = Math.max(-1, ...here.map(cell => cell[column]));
+        return most < 0 ? "" : `delivered after a wait of up to ${durationText(most)}`;
+    },
+});
 
 /** It stands on the side of `x` that has room.
  * @type {(x: number, y: number, text: string, kind: string) => SVGElement} */
@@ -90,75 +114,40 @@ const caption = (x, y, text, kind) => {
                text);
 };
 
-/** @type {(tick: number, text: string) => Track} */
-const ending = (tick, text) => (top, height) => !axis.holds(tick) ? [] : [
-    svg("line", {class: "ending", x1: axis.x(tick), x2: axis.x(tick), y1: top, y2: top + height},
-        svg("title", {}, text)),
-];
+/** @type {(tick: number, top: number, height: number) => Child} */
+const endLine = (tick, top, height) =>
+    axis.holds(tick) &&
+    svg("line", {class: "ending", x1: axis.x(tick), x2: axis.x(tick), y1: top, y2: top + height});
 
-/** @type {(connection: Connection) => Track} */
-const lifetime = connection => (top, height) => {
-    const [start, end] = connection.span;
-    if (end < axis.from || start > axis.to) {
-        return [];
-    }
-    const [x1, x2, y] = [axis.x(start), axis.x(end), top + 3];
-    return [
-        connection.isEncrypted ? svg("line", {class: "sealed", x1, x2, y1: y, y2: y})
-                               : svg("rect", {class: "life", x: x1, y: y - 2, width: x2 - x1 + 1, height: 4}),
-        ...(connection.hasEnded ? ending(end, connection.ending)(top - 2, 10) : []),
-        axis.holds(end) && caption(x2, top + height, connection.ending, ""),
-    ];
-};
-
-/** @type {(marks: Mark[], height: number) => Child[]} */
-const shades = (marks, height) =>
-    marks.filter(mark => mark.isShaded)
-        .flatMap(mark => mark.spans)
-        .filter(([start, end]) => end > start && end >= axis.from && start <= axis.to)
-        .flatMap(([start, end]) => ["shade", "edge"].map(kind => svg("rect", {
-                                                             class: kind,
-                                                             x: axis.x(start),
-                                                             y: 1,
-                                                             width: axis.x(end) - axis.x(start),
-                                                             height: height - 2
-                                                         })));
-
-/** Each on a line of its own, as a link back to its cause.
- * @type {(marks: Mark[]) => Child[]} */
-const flags = marks => marks.flatMap((mark, row) => {
-    const inView = mark.spans.filter(([start, end]) => end >= axis.from && start <= axis.to);
-    if (inView.length === 0) {
-        return [];
-    }
-    const [start, end] = inView[0];
-    const y = row * MARKS_HEIGHT + 14;
-    const extent = mark.count > 1 ? ` \u00d7${mark.count}`
-                   : mark.isStall && end > start ? ` ${durationText(end - start)}`
-                                                 : "";
-    const text = `${mark.isEffect ? "so: " : `${mark.cause + 1}. `}${mark.name}${extent}`;
-    const label = caption(axis.x(start), y, text, "mark");
-    label.setAttribute("dx", label.getAttribute("text-anchor") === "end" ? "-5" : "5");
-    const signs =
-        inView.slice(0, mark.isShaded ? 1 : undefined)
-            .map(([tick]) => svg("text", {class: "halo mark", x: axis.x(tick), y, "text-anchor": "middle"},
-                                 SIGNS[mark.severity]));
-    const kind = `${mark.severity} ${location.hash === `#at-${mark.cause + 1}` ? "chosen" : ""}`;
-    return [svg("a", {class: kind, href: `#cause-${mark.cause + 1}`}, svg("title", {}, text), ...signs,
-                label)];
+/** Its two cells are the start and the end.
+ * @type {(connection: Connection) => Track} */
+const lifetime = connection => ({
+    name: "",
+    draw(cells, top, height) {
+        const [start, end] = cells.map(cell => cell[CELL.at]);
+        const [x1, x2, y] = [axis.x(start), axis.x(end), top + 3];
+        const shapes = [
+            svg("line", {class: connection.isEncrypted ? "encrypted" : "life", x1, x2: x2 + 1, y1: y, y2: y}),
+            connection.hasEnded && endLine(end, top - 2, 10),
+            axis.holds(end) && caption(x2, top + height, connection.ending, ""),
+        ];
+        return {most: "", shapes: end < axis.from || start > axis.to ? [] : shapes};
+    },
+    read(here) {
+        const [first, last] = connection.cells.map(cell => here.includes(cell));
+        return listed(first && "first seen", last && connection.ending) || "open";
+    },
 });
 
-/** @type {(canvas: SVGElement, tracks: Track[], pitch: number, marks: Mark[], overlay?: Track) => void} */
-const drawLane = (canvas, tracks, pitch, marks, overlay) => {
-    const top = marks.length * MARKS_HEIGHT + 5;
-    const height = top + tracks.length * pitch + 2;
-    canvas.replaceChildren();
-    filled(canvas, {viewBox: `0 0 ${axis.width} ${height}`}, [
-        ...axis.graduations().map(({x}) =>
-                                      svg("line", {class: "grid", x1: x, x2: x, y2: height, opacity: 0.5})),
-        ...shades(marks, height),
-        ...tracks.flatMap((track, row) => track(top + row * pitch, pitch - 5)),
-        ...(overlay?.(top, height - top - 4) ?? []),
-        ...flags(marks),
-    ]);
+/** With its name and scale on the left, where they cannot be taken for its last value.
+ * @type {(track: Track, cells: Cell[], top: number, height: number) => Child[]} */
+const drawTrack = (track, cells, top, height) => {
+    const {most, shapes} = track.draw(cells, top, height);
+    const [x, middle, base] = [Axis.left - 6, top + height / 2, top + height + 0.5];
+    return !track.name ? shapes : [
+        svg("line", {class: "grid", x1: Axis.left, x2: axis.x(axis.to), y1: base, y2: base}),
+        svg("text", {class: "track", x, y: middle, "text-anchor": "end"}, track.name),
+        svg("text", {class: "scale", x, y: middle + 10, "text-anchor": "end"}, most && `0 to ${most}`),
+        ...shapes,
+    ];
 };

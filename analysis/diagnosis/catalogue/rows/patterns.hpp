@@ -15,28 +15,26 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .summary = "A message keeps coming back",
      .roles = {Role::pattern},
      .log_must_show = {Omission::outcomes},
-     .meaning =
-         "One message is delivered 5 times from a queue and never accepted, also by the count in its own "
-         "headers. It names the one that fails, not those behind it. Also a message that its consumers "
-         "publish to the same address 10 times over",
+     .meaning = "One message is delivered 5 times from a queue and never accepted. The count in its own "
+                "headers is used too. The finding names the message that fails, not those behind it. Also "
+                "raised for a message that its consumers publish to the same address 10 times.",
      .not_raised_for =
          "Retries that end well; fan-out; a stream read again; a message that was only prefetched",
-     .what_to_do = "Fix the handler; set a delivery limit"},
+     .what_to_do = "Fix the handler, and set a delivery limit."},
     {.kind = Kind::undelivered,
      .name = "undelivered",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "Accepted messages do not come out",
+     .summary = "The broker accepts messages and does not deliver them",
      .roles = {Role::pattern},
      .evidence = Evidence::packets,
      .meaning = "The broker accepts messages that are never delivered, and the capture shows why. The queue "
-                "has had no consumer for the stall time, is gone or unbound, or is past its length or time "
-                "to live; its consumer waits in another virtual host; the key has changed, or is nearly that "
-                "of a binding; or the id "
-                "had been used before",
+                "has had no consumer for the stall time. Or it is deleted, unbound, or past its length or "
+                "time to live. Or its consumer waits in another virtual host. Or the routing key has "
+                "changed, or is nearly that of a binding. Or the id had been used before.",
      .not_raised_for = "A publisher alone in a capture; a queue that only delays messages; a subscriber's "
-                       "temporary queue that goes with it",
-     .what_to_do = "The text says which it is"},
+                       "temporary queue that is deleted when it leaves",
+     .what_to_do = "Check the routing key, the bindings, and that the queue has a consumer."},
     {.kind = Kind::backlog,
      .name = "backlog",
      .severity = Severity::warning,
@@ -44,23 +42,22 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .summary = "A queue is growing",
      .roles = {Role::pattern},
      .waits_for = {Resource::queue},
-     .meaning =
-         "Messages wait over the stall time, and at the end a tenth more goes in than comes out. Or the "
-         "broker's count of a queue's messages keeps rising for that long. Or they pile up like that inside "
-         "a consumer with a large prefetch",
+     .meaning = "Messages wait longer than the stall time, and at the end a tenth more goes in than comes "
+                "out. Or the broker's count of a queue's messages keeps rising for that long. Or messages "
+                "collect like that inside a consumer with a large prefetch.",
      .not_raised_for = "A burst that drains; messages that an unseen consumer may have had",
-     .what_to_do = "Add consumers, or speed them up"},
+     .what_to_do = "Add consumers, or speed them up."},
     {.kind = Kind::uneven_dispatch,
      .name = "uneven_dispatch",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "One consumer holds the work while another idles",
+     .summary = "One consumer holds the work while another is idle",
      .roles = {Role::pattern},
-     .meaning = "A consumer holds two or more messages for the stall time, while another has credit and is "
-                "idle three quarters of that time",
-     .not_raised_for = "A standby that the broker passes over; one that works on several at once; topics, "
-                       "streams, groups and different filters",
-     .what_to_do = "Lower the prefetch"},
+     .meaning = "A consumer holds two or more messages for the stall time. Another has room for messages, "
+                "and is idle for three quarters of that time.",
+     .not_raised_for = "A standby consumer that the broker passes over; a consumer that works on several "
+                       "messages at once; topics, streams, groups and different filters",
+     .what_to_do = "Lower the prefetch."},
     {.kind = Kind::duplicate,
      .name = "duplicate",
      .severity = Severity::warning,
@@ -68,46 +65,47 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .summary = "A message was published twice",
      .roles = {Role::pattern},
      .log_must_show = {Omission::outcomes},
-     .meaning =
-         "An id and body are published twice to one address of one broker, and the first was not refused",
-     .not_raised_for = "A link whose id never changes, or that keeps repeating itself; two producers that "
-                       "count alike; a second run of a tool, from its first message on; a forwarder",
-     .what_to_do = "Drop repeats by id"},
+     .meaning = "The same id and body are published twice to one address of one broker, and the first was "
+                "not refused.",
+     .not_raised_for =
+         "A publisher whose id never changes, or that keeps repeating itself; two publishers that number "
+         "their messages alike; a second run of a tool, from its first message on; a forwarder",
+     .what_to_do = "Drop repeats by their id."},
     {.kind = Kind::expired,
      .name = "expired",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "Messages ran out of time",
+     .summary = "Messages expired",
      .roles = {Role::pattern},
      .waits_for = {Resource::queue},
      .log_must_show = {Omission::time_zone},
      .meaning = "Messages are dead-lettered as expired, or delivered over 100 ms past their expiry or time "
-                "to live. Or a delay queue lets one out late",
+                "to live. Or a delay queue lets one out late.",
      .not_raised_for =
          "Scheduled messages; streams; a delay queue that is on time; reading a dead-letter queue late",
-     .what_to_do = "Look for a missing or slow consumer"},
+     .what_to_do = "Look for a missing or slow consumer."},
     {.kind = Kind::churn,
      .name = "churn",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "Connections, channels or links are opened for next to nothing",
+     .summary = "A client keeps opening and closing its connections, channels or consumers",
      .roles = {Role::pattern},
-     .meaning = "A host opens 20 connections, or a connection 20 sessions or links, for one purpose, each "
-                "closed after at most two messages or failing alike",
+     .meaning = "A host opens 20 connections, or a connection opens 20 sessions, channels or links, for one "
+                "purpose. Each is closed after at most two messages, or each fails in the same way.",
      .not_raised_for = "A pool that closes together; health checks; temporary queues; Service Bus sessions",
-     .what_to_do = "Keep one open; back off"},
+     .what_to_do = "Keep one open. After a failure, wait before the next attempt."},
     {.kind = Kind::leak,
      .name = "leak",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "Connections, channels or links are opened and left idle",
+     .summary = "A client keeps opening connections, channels or consumers, and leaves them idle",
      .roles = {Role::pattern},
      .log_must_show = {Omission::times},
-     .meaning =
-         "10 connections, sessions or links are opened for one purpose while the earlier ones lie idle",
+     .meaning = "10 connections, sessions, channels or links are opened for one purpose while the earlier "
+                "ones are idle.",
      .not_raised_for =
          "A pool that is opened quickly, and then used or used again without growing; many addresses",
-     .what_to_do = "Close them, or use one"},
+     .what_to_do = "Close them, or use only one."},
     {.kind = Kind::throttled,
      .name = "throttled",
      .severity = Severity::warning,
@@ -116,164 +114,158 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .roles = {Role::pattern},
      .protocols = amqp_only,
      .log_must_show = {Omission::times, Omission::credit},
-     .meaning = "A publisher spends most of the stall time without credit, in 5 or more short waits",
-     .not_raised_for = "One that does not use its credit at once",
-     .what_to_do = "Look at the broker's flow control"},
+     .meaning = "A publisher spends most of the stall time without credit, in 5 or more short waits.",
+     .not_raised_for = "A publisher that does not use its credit at once",
+     .what_to_do = "Look at the broker's flow control."},
 });
 
 inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::redelivery_loop_message,
      .wording = "Consumer {client}{is_same_client|, like others before it,|} keeps failing on {message} from "
-                "{place}{others||, and on {others:other}}: it was delivered {attempts} times, "
-                "up to {latest}, and came back {outcome}",
-     .advice = "see why the handler fails on it; {is_handed_back|give the queue a delivery limit and a "
-               "dead-letter address|after a few attempts reject it without requeue, since a delivery limit "
-               "may not count a nack or a release}"},
+                "{place}{others||, and on {others:other}}. It was delivered {attempts} times, the last time "
+                "in {latest}, and came back {outcome}.",
+     .advice = "See why the handler fails on it. {is_handed_back|Give the queue a delivery limit and a "
+               "dead-letter address|After a few attempts, reject it without requeue. A delivery limit may "
+               "not count a {uses_acks|release|nack}}."},
 
     {.id = FindingId::redelivery_loop_republished,
-     .wording = "Clients keep passing {message} round: in {duration} it was published to {place} {times} "
-                "times, up to {latest}, each time by a consumer that had just received it, such as {client}",
+     .wording =
+         "Clients keep publishing {message} again. In {duration} it was published to {place} {times} times, "
+         "the last time in {latest}. Each time, a consumer such as {client} had just received it.",
      .advice =
-         "look for shovels or forwarders that feed each other, or a handler that retries without a limit"},
+         "Look for shovels or forwarders that feed each other, or a handler that retries without a limit."},
     {.id = FindingId::redelivery_loop_through_dead_letters,
-     .wording = "each time a dead-letter exchange brings it back",
-     .advice = "see why the handler fails on it, and let it give up after some number of attempts, which the "
-               "header x-death counts"},
+     .wording = "Each time, a dead-letter exchange brings it back.",
+     .advice = "See why the handler fails on it. Let the handler give up after some attempts. The header "
+               "x-death counts them."},
 
     {.id = FindingId::undelivered_dropped_in_state,
-     .wording = "Client {client} published {count:message} to {place}, and none was delivered. The broker's "
-                "state says that {is_to_queue|no binding has that key{keys|| (the exchange is bound with "
-                "{keys})}|there is no such queue}, and that the broker has dropped {dropped:message} of this "
-                "client",
-     .advice =
-         "correct the name, or add the {is_to_queue|binding|queue}; with the flag mandatory, the broker "
-         "would return such messages",
+     .wording =
+         "Client {client} published {count:message} to {place}, and none was delivered. The broker's state "
+         "says that {is_to_queue|no binding has that key{keys|| (the exchange is bound with {keys})}|there "
+         "is no such queue}. It also says that the broker has dropped {dropped:message} of this client.",
+     .advice = "Correct the name, or add the {is_to_queue|binding|queue}. Publish with the flag mandatory, "
+               "so that the broker returns such messages.",
      .is_last_resort = true},
     {.id = FindingId::undelivered_dropped_repeat,
      .wording =
-         "Client {client} published {message} to {place} again, after {original}. The broker accepted it, "
-         "but it was never delivered, though {later:later message} came out",
-     .advice = "a broker with duplicate detection drops such a repeat without an error, so give each retry a "
-               "new id"},
-    {.id = FindingId::undelivered_key_changed,
-     .wording =
-         "Client {client} published {count:message} to {place} in {duration}, and none was delivered. Up to "
-         "{last_earlier}, {earlier_count:message} went to {earlier_address} and came out, and their "
-         "consumer {consumer} has had none since",
+         "Client {client} published {message} to {place} again. It had first published it in {original}. The "
+         "broker accepted the repeat, but it was never delivered, though {later:later message} came out.",
      .advice =
-         "compare the new key with the queue's name and bindings; if the broker is to return what it cannot "
-         "route, publish with the flag mandatory"},
+         "Give each retry a new id. A broker with duplicate detection drops a repeated id without an error."},
+    {.id = FindingId::undelivered_key_changed,
+     .wording = "Client {client} published {count:message} to {place} in {duration}, and none was delivered. "
+                "Until {last_earlier}, {earlier_count:message} went to {earlier_address} instead, and were "
+                "delivered. Their consumer {consumer} has got none since.",
+     .advice = "Compare the new routing key with the queue's name and bindings. Publish with the flag "
+               "mandatory, so that the broker returns what it cannot route."},
     {.id = FindingId::undelivered_misspelt,
-     .wording =
-         "Client {client} published {count:message} to {place} in {duration}, and none was delivered. The "
-         "consumer of {queue} waits for nearly the same key, {key}, and has had nothing",
-     .advice = "correct the spelling in the publisher or in the consumer"},
+     .wording = "Client {client} published {count:message} to {place} in {duration}, and none was delivered. "
+                "The consumer of {queue} waits for nearly the same key, {key}, and has got nothing.",
+     .advice = "Correct the spelling in the publisher or in the consumer."},
     {.id = FindingId::undelivered_no_consumer,
-     .wording =
-         "{is_counted|The last consumer of {place} left, and for {duration} no other came|The broker says "
-         "that {place} has no consumer}. {is_waiting|Since then {messages:message} went to it, the first "
-         "{oldest_age} ago; they wait there, or were dropped if the queue went with its consumer|So "
-         "{messages:message} wait there, the oldest for {oldest_age}}",
-     .advice = "see why its consumer stopped or never started"},
+     .wording = "{is_counted|The last consumer of {place} left, and for {duration} no other came|The broker "
+                "says that {place} has no consumer}. {is_waiting|Since then {messages:message} went to it, "
+                "the first {oldest_age} ago. They wait there, or were dropped if the queue was deleted with "
+                "its consumer|So {messages:message} wait there, the oldest for {oldest_age}}.",
+     .advice = "See why its consumer stopped or never started."},
     {.id = FindingId::undelivered_no_consumer_in_state,
-     .wording =
-         "The broker's state says that {place} has no consumer, and {ready:message} ready. The capture "
-         "shows {published:message} going to it",
-     .advice = "see whether its consumer is running, and whether it consumed again after it last connected",
+     .wording = "The broker's state says that {place} has no consumer, and {ready:message} ready. The "
+                "capture shows {published:message} going to it.",
+     .advice = "See whether its consumer is running, and whether it consumed again after it last connected.",
      .is_last_resort = true},
     {.id = FindingId::undelivered_over_length,
-     .wording =
-         "The queue {place} holds at most {limit:message}, and has dropped or dead-lettered {count} of the "
-         "oldest to make room",
-     .advice = "add consumers or speed them up; with x-overflow set to reject-publish, the publisher would "
-               "be told"},
+     .wording = "The queue {place} holds at most {limit:message}. To make room, it has dropped or "
+                "dead-lettered {count} of the oldest.",
+     .advice = "Add consumers or speed them up. Set x-overflow to reject-publish, so that the publisher is "
+               "told when the queue is full."},
     {.id = FindingId::undelivered_over_time,
-     .wording =
-         "{count:message} to {place} did not come out within their time to live of {limit}, so the broker "
-         "dropped or dead-lettered them",
-     .advice = "add consumers or speed them up, or allow the messages more time"},
+     .wording = "{count:message} to {place} did not reach a consumer within their time to live of {limit}. "
+                "So the broker dropped or dead-lettered them.",
+     .advice = "Add consumers or speed them up, or give the messages a longer time to live."},
     {.id = FindingId::undelivered_other_virtual_host,
-     .wording =
-         "Client {client} published {count:message} to {place} in the virtual host {virtual_host}, and none "
-         "was delivered. Meanwhile {consumer} waits on {queue} in the virtual host {other_virtual_host}, "
-         "and has had nothing",
-     .advice = "connect both to the same virtual host"},
+     .wording = "Client {client} published {count:message} to {place} in the virtual host {virtual_host}, "
+                "and none was delivered. Meanwhile {consumer} waits on {queue} in the virtual host "
+                "{other_virtual_host}, and has got nothing.",
+     .advice = "Connect both to the same virtual host."},
     {.id = FindingId::undelivered_queue_gone,
-     .wording =
-         "Client {client} published {count:message} to {place} after the temporary queue {queue} had gone "
-         "with its consumer in {gone_in}, and the broker dropped them",
-     .advice = "see why that consumer left; one that waits for a reply may have timed out"},
+     .wording = "Client {client} published {count:message} to {place}, and the broker dropped them. The "
+                "temporary queue {queue} had been deleted when its consumer left in {gone_in}.",
+     .advice = "See why that consumer left. If it waited for a reply, it may have timed out."},
     {.id = FindingId::undelivered_queue_removed,
-     .wording = "Client {client} published {count:message} to {place} after {remover} had "
-                "{is_deleted|unbound|deleted} the queue {queue} in {removed_in}, and none was delivered",
-     .advice = "a broker drops what it cannot route, so see why that client did it, or publish with the flag "
-               "mandatory"},
+     .wording = "Client {client} published {count:message} to {place}, and none was delivered. Before that, "
+                "{remover} had {is_deleted|unbound|deleted} the queue {queue} in {removed_in}. A broker "
+                "drops what it cannot route.",
+     .advice = "See why that client {is_deleted|unbound|deleted} the queue. Publish with the flag mandatory, "
+               "so that the broker returns such messages."},
 
     {.id = FindingId::backlog_counted,
-     .wording = "The backlog of {place} is growing: by the broker's own count it went from {first_count} to "
-                "{last_count} messages in {duration}, up to {last_counted_in}",
-     .advice = "its consumers are too slow or too few: add some, or speed up the handler"},
+     .wording = "The backlog of {place} is growing. By the broker's own count, it went from {first_count} to "
+                "{last_count} messages in {duration}. The last count is in {last_counted_in}.",
+     .advice = "Add consumers, or speed up the handler."},
     {.id = FindingId::backlog_growing,
-     .wording = "The backlog of {place} is growing: {rate_in} go in and {rate_out} come out, so {is_exact|at "
-                "least |}{waiting:message} wait, the oldest for {oldest_age}",
-     .advice = "{is_consumed|its consumers have stopped taking messages|its consumers are too slow or too "
-               "few: add some, or speed up the handler}"},
+     .wording = "The backlog of {place} is growing: messages go in at {rate_in} and come out at {rate_out}. "
+                "So {is_exact|at least |}{waiting:message} wait, the oldest for {oldest_age}.",
+     .advice = "{is_consumed|See why its consumers have stopped taking messages|Add consumers, or speed up "
+               "the handler}."},
     {.id = FindingId::backlog_in_consumer,
-     .wording = "{Party} is falling behind on {place}: it is sent {rate_in} and finishes "
-                "{rate_out}, so {waiting:message} wait inside it, for up to {longest_wait}",
-     .advice = "speed up the handler or add consumers, and lower the prefetch, so that the messages wait in "
-               "the queue"},
+     .wording = "{Party} is falling behind on {place}: it gets messages at {rate_in} and finishes them at "
+                "{rate_out}. So {waiting:message} wait inside the consumer, for up to {longest_wait}.",
+     .advice = "Add consumers, or speed up the handler. Lower the prefetch, so that the messages wait in the "
+               "queue."},
 
     {.id = FindingId::uneven_dispatch_idle_consumer,
-     .wording = "Consumer {client} sat on {held:message} from {place} for {duration}, while "
-                "{idle_client|another of its consumers|{idle_client}} had credit and nothing to do",
-     .advice = "{has_settled_any|it has settled none, so see whether it is stuck, and lower its prefetch "
-               "(link credit)|lower its prefetch (link credit), so that the rest stay in the queue}"},
+     .wording =
+         "Consumer {client} held {held:message} from {place} for {duration}. Meanwhile {idle_client|another "
+         "of its consumers|{idle_client}} had {uses_prefetch|credit|room} and nothing to do.",
+     .advice =
+         "{has_settled_any|See whether it is stuck, because it has {uses_acks|settled|acknowledged} none. "
+         "|}Lower its prefetch{uses_prefetch| (credit)|}, so that the other messages stay in the queue."},
 
     {.id = FindingId::duplicate_publish,
-     .wording = "Client {client} published {count:message} to {place} again: {are_several|{message}|the "
-                "first, {message},} repeats {original}{was_confirmed|, which {has_reconnected|had no outcome "
-                "yet|its earlier connection had left without an outcome}|}",
-     .advice = "consumers may get both, so let them, or the broker, drop repeats by id"},
+     .wording = "Client {client} published {count:message} to {place} again. {are_several|It is|The first "
+                "is} {message}, which was already published in {original}.{was_confirmed| "
+                "{has_reconnected|That publish had no {uses_acks|outcome|confirm} yet|Its earlier connection "
+                "had ended without {uses_acks|an outcome|a confirm} for that publish}.|}",
+     .advice =
+         "Have the consumers or the broker drop repeats by their id. Otherwise consumers may get both."},
 
     {.id = FindingId::expired_behind_longer_delay,
-     .wording =
-         "The delay queue {place} let {count:message} out late. The first is {message} of {sent}, which was "
-         "to wait {time_to_live} and waited {waited}",
-     .advice =
-         "a message expires only at the front of its queue, so one with a longer time to live holds it back; "
-         "use one queue for each delay"},
+     .wording = "The delay queue {place} let {count:message} out late. The first is {message}, sent in "
+                "{sent}. It was to wait {time_to_live}, and waited {waited}.",
+     .advice = "Use one queue for each delay. A message expires only at the front of its queue, so a message "
+               "with a longer time to live holds it back."},
     {.id = FindingId::expired_dead_lettered,
      .wording = "{count:message} expired{source|| in {source}} and went to {destination|a dead-letter "
-                "queue|{destination}}; the first is {message}{time_to_live||, with a time to live of "
-                "{time_to_live}}",
-     .advice = "look for a consumer that is missing or slow, or a time to live that is too short"},
+                "queue|{destination}}. The first is {message}{time_to_live||, with a time to live of "
+                "{time_to_live}}.",
+     .advice = "Look for a consumer that is missing or slow, or a time to live that is too short."},
     {.id = FindingId::expired_when_delivered,
-     .wording = "{count:message} from {place} had expired when delivered; the first is "
-                "{message}{time_to_live||, with a time to live of {time_to_live}}, late by {late_by}",
-     .advice = "the consumer's library may drop such messages without a word; look at why they waited, and "
-               "compare the clocks"},
+     .wording = "{count:message} from {place} had expired when delivered. The first is "
+                "{message}{time_to_live||, with a time to live of {time_to_live}}. It was late by {late_by}.",
+     .advice = "See why they waited, and compare the clocks of the hosts. The consumer's library may drop "
+               "such messages without an error."},
 
     {.id = FindingId::churn_failing,
-     .wording = "Client {client} opened and closed {opened} {resource}s{purpose} in {duration}, and each "
-                "failed alike ({failure})",
-     .advice = "it should wait longer between attempts, or give up"},
+     .wording = "Client {client} opened and closed {opened} {resource}s{purpose} in {duration}. Each failed "
+                "in the same way ({failure}).",
+     .advice = "Have the client wait longer between attempts, or give up."},
     {.id = FindingId::churn_short_lived,
      .wording = "Client {client} opened and closed {opened} {resource}s{purpose} in {duration}, for "
-                "{messages:message} in all",
-     .advice = "keep one open and use it again"},
+                "{messages:message} in all.",
+     .advice = "Keep one {resource} open, and use it again."},
 
     {.id = FindingId::leak_idle,
      .wording = "Client {client} opened {opened} {resource}s{purpose} in {duration}, and left the earlier "
-                "ones open and idle",
-     .advice =
-         "close each when it is done, or keep one and use it again, before the broker's limit is reached"},
+                "ones open and idle.",
+     .advice = "Close each {resource} after use, or keep one and use it again. Otherwise the client will "
+               "reach the broker's limit."},
 
     {.id = FindingId::throttled_publisher,
      .wording = "{Party} kept the publisher to {place} without credit for {waited} of {duration}, in {waits} "
-                "waits, and granted {credit} at a time",
-     .advice = "it holds the publisher to what the queue or its consumers take in; look at its flow control "
-               "and limits"},
+                "waits. It granted credit for {credit} at a time.",
+     .advice = "Look at the broker's flow control and limits. It slows the publisher to the rate of the "
+               "queue or its consumers."},
 });
 
 } // namespace mqlens::analysis::diagnosis::rows

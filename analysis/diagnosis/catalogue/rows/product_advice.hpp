@@ -10,59 +10,63 @@ namespace mqlens::analysis::diagnosis::rows {
 
 inline constexpr auto no_credit_to_publish = std::to_array<ProductAdvice>({
     {Product::router,
-     "a router grants credit only while the address has a consumer, so look for the missing one"},
-    {Product::artemis, "Artemis does this when the address or its disk is full, so look at max-size-bytes "
-                       "and at who should consume"},
-    {Product::broker_j, "Broker-J does this when the queue is overfull, so look for QUE-1003 in its log"},
-    {Product::rabbitmq,
-     "RabbitMQ does this while a target queue cannot keep up or has no leader, so look at those queues"},
-    {Product::azure, "Azure throttles with an error and not this way, so attach the link again, and look at "
-                     "the service's health"},
-    {Product::any_other, "look for a queue at its limit or, if this is a router, a missing consumer"},
+     "Look for the missing consumer. A router grants credit only while the address has one."},
+    {Product::artemis, "Look at max-size-bytes, and at who should consume. Artemis does this when the "
+                       "address or its disk is full."},
+    {Product::broker_j,
+     "Look for QUE-1003 in the broker's log. Broker-J does this when the queue is overfull."},
+    {Product::rabbitmq, "Look at the queues that the messages go to. RabbitMQ does this while a queue cannot "
+                        "keep up or has no leader."},
+    {Product::azure, "Attach the link again, and look at the service's health. This is not throttling, which "
+                     "Azure reports with an error."},
+    {Product::any_other, "Look for a queue at its limit. If this is a router, look for a missing consumer."},
 });
 
 inline constexpr auto window_shut_to_publish = std::to_array<ProductAdvice>({
-    {Product::rabbitmq,
-     "RabbitMQ does this during a memory or disk alarm, so look at rabbitmq-diagnostics alarms"},
-    {Product::router, "a router does this when its consumers stop reading, so look at them"},
-    {Product::any_other, "look for a memory or disk alarm; more link credit would not help"},
+    {Product::rabbitmq, "Run rabbitmq-diagnostics alarms. RabbitMQ does this during a memory or disk alarm."},
+    {Product::router, "Look at the consumers. A router does this when they stop reading."},
+    {Product::any_other, "Look for a memory or disk alarm. More link credit will not help."},
 });
 
 inline constexpr auto outcome_withheld = std::to_array<ProductAdvice>({
-    {Product::activemq,
-     "ActiveMQ's producer flow control does this when the queue or store is full, so look at its limits"},
-    {Product::router, "a router waits for the consumer's outcome, so look at the consumer"},
-    {Product::rabbitmq, "look for a queue without a quorum, or a slow disk"},
-    {Product::any_other, "look for a full queue, an alarm or a slow disk"},
+    {Product::activemq, "Look at the limits of the queue and the store. ActiveMQ's producer flow control "
+                        "does this when one is full."},
+    {Product::router, "Look at the consumer. A router waits for the consumer's outcome."},
+    {Product::rabbitmq, "Look for a queue without a quorum, or a slow disk."},
+    {Product::any_other, "Look for a full queue, an alarm or a slow disk."},
 });
 
 inline constexpr auto broker_not_reading = std::to_array<ProductAdvice>({
-    {Product::rabbitmq, "RabbitMQ stops reading from publishers during a memory or disk alarm"},
-    {Product::firemq, "FireMQ stops reading from publishers during a memory or disk alarm"},
-    {Product::any_other, "look for an alarm that blocks publishers, or a broker that is frozen"},
+    {Product::rabbitmq,
+     "Look for a memory or disk alarm. RabbitMQ stops reading from publishers during one."},
+    {Product::firemq, "Look for a memory or disk alarm. FireMQ stops reading from publishers during one."},
+    {Product::any_other, "Look for an alarm that blocks publishers, or a broker that is frozen."},
 });
 
 inline constexpr auto refused_without_reason = std::to_array<ProductAdvice>({
-    {Product::rabbitmq, "RabbitMQ does this when a queue is at its length limit, or is unavailable"},
-    {Product::router, "a router relays the consumer's outcome, so look at the consumer"},
-    {Product::any_other, "the queue may be full"},
+    {Product::rabbitmq,
+     "Look at the queue. RabbitMQ does this when a queue is at its length limit, or is unavailable."},
+    {Product::router, "Look at the consumer. A router passes on the consumer's outcome."},
+    {Product::any_other, "See whether the queue is full."},
 });
 
 inline constexpr auto modified_to_publisher = std::to_array<ProductAdvice>({
-    {Product::router, "a router says so when the consumer fails the message or vanishes with it"},
-    {Product::artemis, "Artemis can be set to say so when the address is full"},
-    {Product::any_other, "the publisher must send it again; look for a full queue"},
+    {Product::router, "Look at the consumer. A router answers so when the consumer fails the message, or "
+                      "leaves while it holds it."},
+    {Product::artemis, "See whether the address is full. Artemis can be set to answer so when it is."},
+    {Product::any_other, "Look for a full queue. The publisher must send the message again."},
 });
 
 inline constexpr auto released_to_publisher = std::to_array<ProductAdvice>({
-    {Product::router, "the address has no consumer, or the consumer released it"},
-    {Product::any_other, "it reached no queue, so check the address and its bindings"},
+    {Product::router, "See whether the address has no consumer, or the consumer released the message."},
+    {Product::any_other, "Check the address and its bindings. The message reached no queue."},
 });
 
 inline constexpr auto closed_with_fresh_messages = std::to_array<ProductAdvice>({
-    {Product::jms, "Qpid JMS closes without releasing what it has prefetched, so the application may never "
-                   "have seen them; lower jms.prefetchPolicy if redeliveries matter"},
-    {Product::any_other, "they were prefetched or still in a handler, and will be delivered again"},
+    {Product::jms, "Lower jms.prefetchPolicy if redeliveries matter. Qpid JMS closes without releasing what "
+                   "it has prefetched, so the application may never have seen those messages."},
+    {Product::any_other,
+     "Expect the broker to deliver them again. They were prefetched, or still in a handler."},
 });
 
 } // namespace mqlens::analysis::diagnosis::rows

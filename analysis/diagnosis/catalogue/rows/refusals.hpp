@@ -13,15 +13,16 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .name = "link_refused",
      .severity = Severity::error,
      .rank = Rank::fault,
-     .summary = "An attach was refused",
+     .summary = "The request to open a link was refused",
      .roles = {Role::complaint},
      .is_refusal = true,
      .protocols = amqp_only,
      .evidence = Evidence::stated,
-     .meaning = "An attach was answered with no terminus, then detached. It is shown on the request, and not "
-                "raised when Service Bus has no session available",
+     .meaning = "An attach was answered without a source or target, and then detached. The finding is on the "
+                "request. It is not raised when Service Bus has no session available.",
      .usual_causes = "A missing queue; no permission; an unsupported settle mode",
-     .what_to_do = "Read the reason, which is the detach's"},
+     .what_to_do = "Start from the broker's error. If that does not help, check the address and the user's "
+                   "permissions for it."},
     {.kind = Kind::request_failed,
      .name = "request_failed",
      .severity = Severity::warning,
@@ -29,11 +30,13 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .summary = "A request failed",
      .roles = {Role::complaint},
      .is_refusal = true,
-     .meaning = "A management node (Azure's, RabbitMQ's, Artemis's or a router's) answered with a failure; a "
-                "FireMQ `error` that is not fatal, except 404 to a passive declare. The text adds what other "
-                "frames show, such as who holds an exclusive queue, or the history of a lock",
+     .meaning =
+         "The broker refused a request: a management request (on Azure, RabbitMQ, Artemis or a router), an "
+         "AMQP 0-9-1 method, or a FireMQ op. A 404 to a passive declare does not count in FireMQ. The text "
+         "adds what other frames show, such as who holds an exclusive queue, or the history of a lock.",
      .usual_causes = "A bad token; a conflicting declaration",
-     .what_to_do = "Follow the link to the request"},
+     .what_to_do =
+         "Compare the request with the reason that the broker gives. The broker's log may say more."},
     {.kind = Kind::rejected,
      .name = "rejected",
      .severity = Severity::warning,
@@ -42,11 +45,11 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .roles = {Role::complaint},
      .is_refusal = true,
      .evidence = Evidence::stated,
-     .meaning = "The outcome is `rejected` (1.0) or `nacked` (0-9-1, FireMQ), or `modified` to a publisher; "
-                "or the broker refused a settlement, as for a lost lock. The text says if all came from one "
-                "publisher, or if the queue was not full",
+     .meaning = "The outcome is `rejected` (1.0) or `nacked` (0-9-1, FireMQ), or a publisher got `modified`. "
+                "Or the broker refused a settlement, as for a lost lock. The text says if all the messages "
+                "came from one publisher, or if the queue was not full.",
      .usual_causes = "A full queue; a consumer that refuses the content",
-     .what_to_do = "Read the reason"},
+     .what_to_do = "See why the receiver refuses the message. Its log may say more."},
     {.kind = Kind::unroutable,
      .name = "unroutable",
      .severity = Severity::warning,
@@ -54,9 +57,10 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .summary = "A message reached no queue",
      .is_refusal = true,
      .evidence = Evidence::stated,
-     .meaning = "A `return`, or a broker `released` a published message that no consumer was seen to get",
+     .meaning =
+         "The broker returned a published message. Or it `released` one, and no consumer was seen to get it.",
      .usual_causes = "No binding matches",
-     .what_to_do = "Check the exchange and the key"},
+     .what_to_do = "Check the exchange and the routing key."},
     {.kind = Kind::dead_lettered,
      .name = "dead_lettered",
      .severity = Severity::note,
@@ -64,7 +68,8 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .summary = "A message was dead-lettered",
      .roles = {Role::context},
      .evidence = Evidence::stated,
-     .meaning = "`com.microsoft:dead-letter`, or a FireMQ `nack` without `requeue`"},
+     .meaning = "A consumer gave the outcome `com.microsoft:dead-letter`, or nacked or rejected a message "
+                "without `requeue`."},
     {.kind = Kind::rolled_back,
      .name = "rolled_back",
      .severity = Severity::note,
@@ -73,7 +78,8 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .roles = {Role::unfinished_work},
      .protocols = amqp_and_amqp091,
      .log_must_show = {Omission::payloads},
-     .meaning = "A transaction's work was undone. A message's outcome stays what was said on the wire"},
+     .meaning = "The work of a transaction was undone. The report still gives each message the outcome that "
+                "was sent for it."},
     {.kind = Kind::lock_expired,
      .name = "lock_expired",
      .severity = Severity::warning,
@@ -82,10 +88,11 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .roles = {Role::missed_deadline},
      .protocols = amqp_only,
      .log_must_show = {Omission::time_zone},
-     .meaning = "Settled after `x-opt-locked-until`, with renewals taken into account. Not if the broker "
-                "accepts the settlement, or its clock plainly differs",
+     .meaning =
+         "A message was settled after its `x-opt-locked-until`, with renewals taken into account. It is not "
+         "raised if the broker accepts the settlement, or if the broker's clock clearly differs.",
      .usual_causes = "A slow handler; a large prefetch",
-     .what_to_do = "Renew the lock, or prefetch less"},
+     .what_to_do = "Renew the lock, or prefetch less."},
     {.kind = Kind::token_expired,
      .name = "token_expired",
      .severity = Severity::warning,
@@ -94,112 +101,113 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .roles = {Role::missed_deadline, Role::credentials},
      .protocols = amqp_only,
      .log_must_show = {Omission::time_zone, Omission::payloads},
-     .meaning = "A token had expired before its `put-token`, or expired while its links were in use",
+     .meaning = "A token had expired before its `put-token`, or it expired while its links were in use.",
      .usual_causes = "A wrong clock; a cached token; no renewal",
-     .what_to_do = "Compare the two times in the text"},
+     .what_to_do = "Check the client's clock, and how it renews tokens."},
 });
 
 inline constexpr auto refusal_variants = std::to_array<Variant>({
     {.id = FindingId::link_refused_attach,
      .wording = "{Party} refused {is_coordinator|{is_receiver|the sender to|the receiver from}|transactions "
-                "on} {place} in {detach}: {reason}"},
+                "on} {place} in {detach}: {reason}."},
 
     {.id = FindingId::request_failed_management,
-     .wording =
-         "{Party} failed the {operation} of {request} on {place}{status|| with status {status}}: {reason}",
-     .advice = "{is_expiry_disputed||by the capture's clock the token had not expired, so check the clock of "
-               "the client's host}"},
+     .wording = "{Party} refused the {operation} request in {request} on {place}{status|| with status "
+                "{status}}: {reason}.",
+     .advice = "{is_expiry_disputed||Check the clock of the client's host. By the capture's clock, the token "
+               "had not expired.}"},
     {.id = FindingId::request_failed_method,
-     .wording = "{Party} failed {request}: {reason}",
-     .advice = "{is_inequivalent||declare it with the arguments that it already has, or passively}"},
-    {.id = FindingId::request_failed_op, .wording = "{Party} failed {request}: {reason}"},
+     .wording = "{Party} refused {request}: {reason}.",
+     .advice =
+         "{is_inequivalent||Declare it with the arguments that it already has, or declare it passively.}"},
+    {.id = FindingId::request_failed_op, .wording = "{Party} refused {request}: {reason}."},
     {.id = FindingId::request_failed_publish,
-     .wording = "{Party} refused the publish to {place} in {close}: {reason}",
+     .wording = "{Party} refused the publish to {place} in {close}: {reason}.",
      .is_refusal = true},
     {.id = FindingId::request_failed_unpaired_error,
-     .wording = "{Party} reported an error{preceding}: {reason}"},
+     .wording = "{Party} reported an error{preceding}: {reason}."},
     {.id = FindingId::request_failed_unseen_management,
-     .wording = "{Party} failed a request on {place}{status|| with status {status}}: {reason}"},
+     .wording = "{Party} refused a request on {place}{status|| with status {status}}: {reason}."},
     {.id = FindingId::request_failed_held_by_another,
-     .wording = "client {client} has {is_consumer|held that queue as exclusive|been consuming from it} since "
-                "{since}",
-     .advice = "only one can have it at a time, so give each its own queue, or let the old one leave before "
-               "the new one starts"},
+     .wording = "Client {client} has {is_consumer|held that queue as exclusive|been consuming from that "
+                "queue} since {since}.",
+     .advice = "Give each client its own queue, or let the old client leave before the new one starts. Only "
+               "one can have it at a time."},
     {.id = FindingId::request_failed_declared_otherwise,
-     .wording = "client {client} had declared it in {declared_in}",
-     .advice = "make the two declarations agree, or let one of them be passive"},
+     .wording = "Client {client} had declared it in {declared_in}.",
+     .advice = "Make the two declarations agree, or make one of them passive."},
     {.id = FindingId::request_failed_lock_of_settled,
-     .wording = "the client had already settled that message, of {sent}, in {settled_in}, {earlier} before",
-     .advice = "nothing is lost; stop renewing a lock once its message is settled"},
+     .wording = "The client had already settled that message in {settled_in}, {earlier} before. It got the "
+                "message in {sent}.",
+     .advice = "Stop renewing a lock once its message is settled. Nothing is lost."},
     {.id = FindingId::request_failed_lock_history,
-     .wording =
-         "the client had held that message, of {sent}, for {held}, and had renewed its lock {renewals:time}",
-     .advice = "{renewals|renew the lock before it runs out, or prefetch less|renew it sooner, or raise the "
-               "lock duration}"},
+     .wording = "The client got that message in {sent}. It had held it for {held}, and had renewed its lock "
+                "{renewals:time}.",
+     .advice = "{renewals|Renew the lock before it runs out, or prefetch less|Renew the lock sooner, or "
+               "raise the lock duration}."},
 
     {.id = FindingId::rejected_modified,
-     .wording = "{Party} did not take {messages}: its outcome is modified",
+     .wording = "{Party} did not take {messages}. It answered with the outcome modified.",
      .advice_by_product = modified_to_publisher},
     {.id = FindingId::rejected_nacked,
-     .wording = "{Party} nacked {messages}",
-     .advice =
-         "it gives no reason; look for a queue that is full and refuses publishes, or one that has failed"},
-    {.id = FindingId::rejected_nacked_with_reason, .wording = "{Party} nacked {messages}: {reason}"},
-    {.id = FindingId::rejected_outcome, .wording = "{Party} rejected {messages}: {reason}"},
+     .wording = "{Party} nacked {messages}. It gave no reason.",
+     .advice = "Look for a queue that is full and refuses publishes, or for a queue that has failed."},
+    {.id = FindingId::rejected_nacked_with_reason, .wording = "{Party} nacked {messages}: {reason}."},
+    {.id = FindingId::rejected_outcome, .wording = "{Party} rejected {messages}: {reason}."},
     {.id = FindingId::rejected_settlement,
-     .wording =
-         "{Party} refused the consumer's settlement of {messages}, which therefore does not count: {reason}"},
+     .wording = "{Party} refused the consumer's settlement of {messages}, so the settlement does not count: "
+                "{reason}."},
     {.id = FindingId::rejected_without_condition,
-     .wording = "{Party} rejected {messages}: {reason}",
+     .wording = "{Party} rejected {messages}: {reason}.",
      .advice_by_product = refused_without_reason},
     {.id = FindingId::rejected_of_one_publisher,
-     .wording =
-         "Consumer {consumer} rejected {rejected} of the {sent:message} that came from client{name} through "
-         "{place}, and {others_rejected|none|only {others_rejected}} of the {others} that came from other "
-         "publishers meanwhile",
-     .advice = "{is_other_protocol|compare what that publisher sends with what the others do: the body, its "
-               "content type, and the headers|that publisher uses another protocol than the consumer, and "
-               "the broker does not convert every body; in AMQP 1.0, send bytes in a data section}"},
+     .wording = "Consumer {consumer} rejected {rejected} of the {sent:message} that client{name} published "
+                "through {place}. In the same time it rejected {others_rejected|none|only {others_rejected}} "
+                "of the {others} from other publishers.",
+     .advice =
+         "{is_other_protocol|Compare the messages of that publisher with those of the others: the body, its "
+         "content type, and the headers|In AMQP 1.0, send the body as bytes in a data section. That "
+         "publisher uses another protocol than the consumer, and the broker does not convert every body}."},
     {.id = FindingId::rejected_though_queue_has_room,
-     .wording = "the queue {queue} was not full, since its consumer had room",
-     .advice = "look for another queue on that route that is full, or a plugin that refuses some messages, "
-               "as one for duplicates does"},
+     .wording = "The queue {queue} was not full, because its consumer had room for more.",
+     .advice = "Look for another queue on that route that is full. Or look for a broker plugin that refuses "
+               "some messages, such as duplicates."},
 
     {.id = FindingId::unroutable_released,
-     .wording = "{Party} released {messages}",
+     .wording = "{Party} released {messages}. A released message is not kept.",
      .advice_by_product = released_to_publisher},
     {.id = FindingId::unroutable_returned_message,
-     .wording = "{Party} returned a message for {place}: {code}",
-     .advice = "check the key and the exchange's bindings"},
+     .wording = "{Party} returned a message that was published to {place}: {code}.",
+     .advice = "Check the routing key, and the bindings of the exchange."},
     {.id = FindingId::unroutable_returned_publish,
-     .wording = "{Party} returned the message of {sent} for {place}: {code}",
-     .advice = "check the key and the exchange's bindings"},
+     .wording = "{Party} returned the message that was published to {place} in {sent}: {code}.",
+     .advice = "Check the routing key, and the bindings of the exchange."},
 
     {.id = FindingId::dead_lettered_nacked,
-     .wording = "{Party} nacked {messages} without requeue; the broker dead-letters or drops such messages"},
+     .wording = "{Party} nacked {messages} without requeue. The broker dead-letters or drops such messages."},
     {.id = FindingId::dead_lettered_rejected,
      .wording =
-         "{Party} rejected {messages} without requeue; the broker dead-letters or drops such messages"},
-    {.id = FindingId::dead_lettered_with_reason, .wording = "{Party} dead-lettered {messages}: {reason}"},
+         "{Party} rejected {messages} without requeue. The broker dead-letters or drops such messages."},
+    {.id = FindingId::dead_lettered_with_reason, .wording = "{Party} dead-lettered {messages}: {reason}."},
 
     {.id = FindingId::rolled_back_acknowledgements,
-     .wording = "{Party} {reason}, which undoes {acknowledgements:acknowledgement} from {first} on"},
+     .wording = "{Party} {reason}. That undoes {acknowledgements:acknowledgement}, starting with {first}."},
     {.id = FindingId::rolled_back_messages,
-     .wording = "{Party} {reason}, which undoes the {is_publish|outcome|sending} of {count:message} on "
-                "{place}, from {first}"},
+     .wording = "{Party} {reason}. That undoes the {is_publish|{uses_acks|outcome|acknowledgement}|sending} "
+                "of {count:message} on {place}, starting with {first}."},
 
     {.id = FindingId::lock_expired_at_settlement,
-     .wording = "Consumer{name} on {place} settled the message of {sent} at {settled_at}, but its lock ran "
-                "out at {locked_until}",
-     .advice = "{was_renewed|renew the lock or prefetch less|renew it sooner, or for longer}"},
+     .wording = "Consumer{name} on {place} got a message in {sent}, and settled it at {settled_at}. Its lock "
+                "had run out at {locked_until}.",
+     .advice = "{was_renewed|Renew the lock, or prefetch less|Renew the lock sooner, or for longer}."},
 
     {.id = FindingId::token_expired_not_renewed,
-     .wording = "{Party} did not renew the token of {put}, which ran out at {expiry} while {place} was in "
-                "use, as in {used_in}",
-     .advice = "it must put a new token before the old one runs out"},
+     .wording = "{Party} did not renew the token that it put in {put}. The token ran out at {expiry}, and "
+                "{place} was still in use in {used_in}.",
+     .advice = "Put a new token before the old one runs out."},
     {.id = FindingId::token_expired_when_put,
-     .wording = "{Party} put a token that expired at {expiry}, but the {capture}'s time is {now}",
-     .advice = "check the client's clock, and how it renews tokens"},
+     .wording = "{Party} put a token that expired at {expiry}, but the time of the {capture} is {now}.",
+     .advice = "Check the client's clock, and how it renews tokens."},
 });
 
 } // namespace mqlens::analysis::diagnosis::rows

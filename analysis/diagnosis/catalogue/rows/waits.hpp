@@ -13,29 +13,29 @@ inline constexpr auto wait_kinds = std::to_array<KindInfo>({
      .name = "unconfirmed",
      .severity = Severity::warning,
      .rank = Rank::stall,
-     .summary = "An outcome or a settlement did not come in time",
+     .summary = "A message was not confirmed in time",
      .roles = {Role::wait},
      .blocks = {Resource::outcome},
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window},
-     .meaning = "A publish waited for the stall time for its outcome, or an outcome for the settlement that "
-                "its mode requires",
+     .meaning = "A publish waited for the stall time for its outcome or confirm. Or an outcome waited that "
+                "long for the settlement that its link's mode requires.",
      .usual_causes = "Producer flow control; a queue without a quorum; a slow disk",
-     .what_to_do = "Look at the queue"},
+     .what_to_do = "Look at the queue on the broker."},
     {.kind = Kind::unsettled,
      .name = "unsettled",
      .severity = Severity::warning,
      .rank = Rank::ending,
-     .summary = "A message was never settled",
+     .summary = "A message was neither acknowledged nor rejected",
      .roles = {Role::wait, Role::missed_deadline, Role::unfinished_work},
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window, Resource::credit,
                    Resource::outcome},
-     .meaning =
-         "A message had no outcome when its link or connection ended, or was passed over while later "
-         "ones were settled. On an open link: a consumer has settled nothing for three times the stall time, "
-         "or has stopped for twice that and ten times its longest wait before. Also one that the broker took "
-         "back after its consumer timeout",
+     .meaning = "A message had no outcome or ack when its link, channel or connection ended. Or it was "
+                "passed over while later ones were settled. Or the broker took it back after its consumer "
+                "timeout. While a consumer is still open, it is raised in two cases. The consumer has "
+                "settled nothing at all for three times the stall time. Or it has stopped settling for twice "
+                "the stall time, and for ten times its longest wait before.",
      .usual_causes = "A handler that throws; closing without waiting for confirms",
-     .what_to_do = "Start from the oldest. The text says who got them next"},
+     .what_to_do = "Start with the oldest message, and see what its receiver did with it."},
     {.kind = Kind::unanswered,
      .name = "unanswered",
      .severity = Severity::warning,
@@ -43,13 +43,13 @@ inline constexpr auto wait_kinds = std::to_array<KindInfo>({
      .summary = "A request got no answer in time",
      .roles = {Role::wait, Role::unfinished_work},
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window, Resource::outcome},
-     .meaning = "An open, begin, attach, drain, hello, `rid` or management request waited for the stall "
-                "time, or until the end. Also a detach, end or close that waited for the stall time, and a "
-                "header or SASL step that never gets its answer. Also an application's request whose reply "
-                "lacks its correlation id, or goes elsewhere",
+     .meaning = "A request waited for its answer for the stall time, or until the connection ended: an open, "
+                "begin, attach, drain, hello, `rid` or management request. Or a detach, end or close waited "
+                "for the stall time. Or a protocol header or SASL step never got its answer. Or the reply to "
+                "an application's request lacks its correlation id, or goes to another address.",
      .usual_causes = "An unknown virtual host; the port of another service; a broker that is overloaded or "
                      "at its limit of connections; a client that ignores a remote close",
-     .what_to_do = "Look in that side's log at that time"},
+     .what_to_do = "Look in the log of the side that did not answer, at that time."},
     {.kind = Kind::pending,
      .name = "pending",
      .severity = Severity::note,
@@ -59,131 +59,145 @@ inline constexpr auto wait_kinds = std::to_array<KindInfo>({
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window, Resource::credit,
                    Resource::outcome},
      .log_must_show = {Omission::credit},
-     .meaning = "The capture ends while a message, a request or an attempt to connect waits, or while a "
-                "window or a publisher's credit is shut"},
+     .meaning = "The capture ends while a message, a request or an attempt to connect still waits. Or it "
+                "ends while a session window is closed, or a publisher has no credit."},
 });
 
 inline constexpr auto wait_variants = std::to_array<Variant>({
     {.id = FindingId::unconfirmed_late,
-     .wording = "{Party} took {duration} to settle the message published to {place} in {sent}",
+     .wording = "{Party} took {duration} to {uses_acks|settle|confirm} the message that was published to "
+                "{place} in {sent}.",
      .advice_by_product = outcome_withheld},
     {.id = FindingId::unconfirmed_publishes,
-     .wording = "{Party} gave no outcome for {count:message} published to {place}; the oldest, in {oldest}, "
-                "waited {duration}",
+     .wording = "{Party} {uses_acks|gave no outcome for|did not confirm} {count:message} published to "
+                "{place}. The oldest was sent in {oldest}, and waited {duration}.",
      .advice_by_product = outcome_withheld},
     {.id = FindingId::unconfirmed_settlement,
-     .wording = "{Party} left the outcome of {began} on {place} unsettled for {duration}, though the link "
-                "settles second",
-     .advice = "{is_broker|its send may wait for a settlement that it owes itself; ask for rcv-settle-mode "
-               "first|the consumer cannot know that it counted, and the message may come again; look in the "
-               "broker's log}"},
+     .wording = "{Party} got an outcome on {place} in {began}, and did not settle the message for "
+                "{duration}. The link's rcv-settle-mode is second, so the other side waits for that.",
+     .advice = "{is_broker|Ask for rcv-settle-mode first. The client's send may be waiting for a settlement "
+               "that the client itself must send|Look in the broker's log. The consumer cannot know whether "
+               "its outcome counted, and the message may come again}."},
     {.id = FindingId::unconfirmed_so_far,
-     .wording = "{Party} has given no outcome for {duration} to the message published to {place} in {oldest}",
+     .wording = "{Party} has {uses_acks|given no outcome|sent no confirm} for {duration} for the message "
+                "that was published to {place} in {oldest}.",
      .advice_by_product = outcome_withheld},
     {.id = FindingId::unconfirmed_transaction,
-     .wording =
-         "{Party} left the request to begin or end a transaction in {request} unanswered for {duration}",
-     .advice = "the client cannot know whether its work counts; look at the broker's journal and locks"},
+     .wording = "{Party} was asked in {request} to begin or end a transaction, and did not answer for "
+                "{duration}. The client cannot know whether its work counts.",
+     .advice = "Look at the broker's journal and locks."},
 
     {.id = FindingId::unsettled_by_open_consumer,
-     .wording =
-         "{Party} has settled none of the {count:message} that it got from {place}; the oldest, in {oldest}, "
-         "has waited {duration}",
-     .advice = "look for a handler that neither acknowledges nor rejects, unless it does so in large "
-               "batches; if the consumer ends first, the broker will deliver them all again"},
+     .wording = "{Party} has {uses_acks|settled|acknowledged} none of the {count:message} that it got from "
+                "{place}. It got the oldest in {oldest}, {duration} ago.",
+     .advice = "Look for a handler that neither acknowledges nor rejects, unless it does so in large "
+               "batches. If the consumer ends now, the broker will deliver all those messages again."},
     {.id = FindingId::unsettled_in_state,
      .wording = "Consumer{name} on {place} has acknowledged nothing for at least {silence}. The broker's "
-                "state says that it holds {held:message}, and has no prefetch limit",
-     .advice = "look for a handler that is stuck, or does not acknowledge; with a prefetch limit, other "
-               "consumers could take the rest"},
+                "state says that it holds {held:message}, and has no prefetch limit.",
+     .advice = "Look for a handler that is stuck, or that does not acknowledge. Set a prefetch limit, so "
+               "that other consumers can take the rest."},
     {.id = FindingId::unsettled_by_stopped_consumer,
-     .wording = "{Party} has stopped settling on {place}. It has held {count:message} for {duration}, since "
-                "{oldest}; before that, none took it longer than {usual}",
-     .advice = "look for a handler that is stuck"},
+     .wording = "{Party} has stopped {uses_acks|settling|acknowledging} messages from {place}. It has held "
+                "{count:message} for {duration}, since {oldest}. Before that, no message took it longer than "
+                "{usual}.",
+     .advice = "Look for a handler that is stuck."},
     {.id = FindingId::unsettled_delivered_again,
-     .wording = "{is_one|{are_all|{delivered} of them {delivered|were|was|were}|all were}|it was} delivered "
-                "again, to {to_several|{client}|several consumers}"},
+     .wording = "{is_one|{are_all|{delivered} of them {delivered|were|was|were}|All were}|It was} delivered "
+                "again, to {to_several|{client}|several consumers}."},
     {.id = FindingId::unsettled_held_by_consumer,
-     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}, {is_one|the "
-                "oldest sent|sent} in {oldest}, {duration} before the link ended",
-     .advice = "look for a handler that neither acknowledges nor rejects"},
+     .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|acknowledged} {count:message} "
+                "from {place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
+                "{uses_acks|link|consumer} ended.",
+     .advice = "Look for a handler that neither acknowledges nor rejects."},
     {.id = FindingId::unsettled_later_message,
-     .wording = "This message got no outcome before its link or connection ended"},
+     .wording = "This message got no {uses_acks|outcome before its link|ack or confirm before its channel} "
+                "or connection ended.",
+     .advice = "Start with the finding on the oldest such message."},
     {.id = FindingId::unsettled_on_presettled_link,
-     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}, {is_one|the "
-                "oldest sent|sent} in {oldest}, {duration} before the link ended",
-     .advice = "the link was agreed as pre-settled, so look at the sender's settle mode"},
+     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}. {is_one|The "
+                "oldest|It} was sent in {oldest}, {duration} before the link ended. Both sides had agreed on "
+                "a pre-settled link.",
+     .advice = "Look at the sender's settle mode."},
     {.id = FindingId::unsettled_passed_over,
-     .wording = "{Party} left the message of {oldest} on {place} unsettled for {duration}, while it settled "
-                "later ones",
-     .advice = "look for a path through its handler that neither acknowledges nor rejects"},
+     .wording =
+         "{Party} got a message from {place} in {oldest}, and left it {uses_acks|unsettled|unacknowledged} "
+         "for {duration}. Meanwhile it {uses_acks|settled|acknowledged} later ones.",
+     .advice = "Look for a path through its handler that neither acknowledges nor rejects."},
     {.id = FindingId::unsettled_past_consumer_timeout,
-     .advice = "that is past the broker's consumer timeout, so acknowledge sooner, or raise the timeout"},
+     .wording = "The wait was longer than the broker's consumer timeout.",
+     .advice = "Acknowledge sooner, or raise the timeout."},
     {.id = FindingId::unsettled_prefetched,
-     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}, {is_one|the "
-                "oldest sent|sent} in {oldest}, {duration} before the link ended",
+     .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|acknowledged} {count:message} "
+                "from {place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
+                "{uses_acks|link|consumer} ended.",
      .advice_by_product = closed_with_fresh_messages},
     {.id = FindingId::unsettled_consumer_timed_out,
-     .wording = "{Party} cancelled the consumer of {place}, which had held the message of {oldest} for "
-                "{held} without acknowledging it",
-     .advice = "that is how RabbitMQ 4.3 and later end a consumer timeout, so acknowledge sooner, or raise "
-               "the timeout; the client must consume again"},
+     .wording =
+         "{Party} cancelled the consumer of {place}. The consumer had held the message from {oldest} for "
+         "{held} without acknowledging it. That is how RabbitMQ 4.3 and later enforce a consumer timeout.",
+     .advice = "Acknowledge sooner, or raise the timeout. The client must then consume again."},
     {.id = FindingId::unsettled_taken_back,
-     .wording = "{Party} took back {messages}, which the consumer had not settled in time",
-     .advice = "that is RabbitMQ's consumer timeout, so settle sooner, or raise it; the consumer gets "
-               "nothing more until it has settled those"},
+     .wording = "{Party} took back {messages}, which the consumer had not settled in time. That is "
+                "RabbitMQ's consumer timeout.",
+     .advice = "Settle sooner, or raise the timeout. The consumer gets nothing more until it has settled "
+               "those messages."},
     {.id = FindingId::unsettled_publish,
-     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}, {is_one|the "
-                "oldest sent|sent} in {oldest}, {duration} before the link ended",
-     .advice = "the publisher cannot know what was stored"},
+     .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|confirmed} {count:message} to "
+                "{place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
+                "{uses_acks|link|channel or connection} ended. The publisher cannot know what was stored.",
+     .advice = "Look in the broker's log. Publish those messages again, and expect duplicates."},
     {.id = FindingId::unsettled_publisher_left,
-     .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}, {is_one|the "
-                "oldest sent|sent} in {oldest}, {duration} before the link ended",
-     .advice = "the publisher left without waiting, and cannot know what was stored"},
+     .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|confirmed} {count:message} to "
+                "{place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
+                "{uses_acks|link|channel or connection} ended. The publisher left without waiting, and "
+                "cannot know what was stored.",
+     .advice = "Have the publisher wait for every {uses_acks|outcome|confirm} before it closes."},
 
     {.id = FindingId::unanswered_ending,
      .wording = "{Party} {sent_since|left {request} unanswered for {duration}|ignored {request} for "
-                "{duration}, and sent {sent_since:message} more on it}",
-     .advice =
-         "{is_client|a client that waits for the answer hangs as it closes; look in the broker's log|it must "
-         "answer, and open a new one if it wants to go on; look at how it handles a remote close}",
+                "{duration}, and sent {sent_since:message} more on it}.",
+     .advice = "{is_client|Look in the broker's log. A client that waits for the answer hangs while it "
+               "closes|See how the client handles a close from the broker. It must answer, and open a new "
+               "one if it wants to go on}.",
      .is_ignored_ending = true},
     {.id = FindingId::unanswered_request,
-     .wording = "{Party} left {request} unanswered for {duration}",
-     .advice = "{is_drain|look in its log for why|a sender with nothing to send must still use up the credit "
-               "and say so, or the receiver waits for ever}"},
+     .wording = "{Party} left {request} unanswered for {duration}.",
+     .advice = "{is_drain|Look in its log for the reason|The sender must answer a drain, even if it has "
+               "nothing to send. Otherwise the receiver waits for ever}."},
     {.id = FindingId::unanswered_until_end,
-     .wording = "{Party} never answered {request}: the conversation ended {duration} later",
-     .advice = "{is_drain|look in its log for why|a sender with nothing to send must still use up the credit "
-               "and say so, or the receiver waits for ever}"},
+     .wording = "{Party} never answered {request}. The {uses_acks|link|channel} or connection ended "
+                "{duration} later.",
+     .advice = "{is_drain|Look in its log for the reason|The sender must answer a drain, even if it has "
+               "nothing to send. Otherwise the receiver waits for ever}."},
     {.id = FindingId::unanswered_reply_without_id,
-     .wording = "{Party} sent {count:message} in reply to {place} without a correlation id, though the "
-                "request of {request} has one, so the caller cannot match the reply",
-     .advice = "copy the request's correlation id into the reply"},
+     .wording = "{Party} replied to {place} with {count:message} without a correlation id. The request in "
+                "{request} has such an id, so the caller cannot match the reply to it.",
+     .advice = "Copy the request's correlation id into the reply."},
     {.id = FindingId::unanswered_reply_sent_elsewhere,
-     .wording = "{Party} published the reply to the request of {request} to {place}, and nothing delivered "
-                "it. The request had asked for its reply at {reply_to}",
-     .advice = "publish a reply to the default exchange, with the request's reply-to as its key"},
+     .wording = "{Party} published a reply to {place}, and it was never delivered. The request in {request} "
+                "had asked for its reply at {reply_to}.",
+     .advice = "Publish the reply to the default exchange, with the request's reply-to as the routing key."},
     {.id = FindingId::unanswered_while_others_are_served,
-     .wording = "meanwhile it went on serving {other}, which had connected earlier",
-     .advice = "look for a limit on the number of connections, in the broker or in a proxy in front of it"},
+     .wording = "Meanwhile it went on serving {other}, which had connected earlier.",
+     .advice = "Look for a limit on the number of connections, in the broker or in a proxy in front of it."},
 
     {.id = FindingId::pending_broker_window,
-     .wording = "The {capture} ends {duration} after {party} shut its session window in {began}",
+     .wording = "The {capture} ends {duration} after {party} closed its session window in {began}.",
      .advice_by_product = window_shut_to_publish},
     {.id = FindingId::pending_client_window,
-     .wording = "The {capture} ends {duration} after {party} shut its session window in {began}"},
+     .wording = "The {capture} ends {duration} after {party} closed its session window in {began}."},
     {.id = FindingId::pending_connect,
-     .wording = "The capture ends {duration} after {party} began to connect, and {server} has not answered",
-     .advice = "look for a firewall that drops that port, or a host that is down"},
+     .wording = "The capture ends {duration} after {party} began to connect, and {server} has not answered.",
+     .advice = "Look for a firewall that drops packets to that port, or a host that is down."},
     {.id = FindingId::pending_credit,
      .wording = "The {capture} ends {duration} after {party} left the publisher to {place} without credit in "
-                "{began}",
+                "{began}.",
      .advice_by_product = no_credit_to_publish},
     {.id = FindingId::pending_outcomes,
-     .wording = "The {capture} ends with {count:message} on {place} awaiting an outcome; the oldest, in "
-                "{oldest}, has waited {duration}"},
-    {.id = FindingId::pending_request, .wording = "The {capture} ends before {party} answers {request}"},
+     .wording = "The {capture} ends with {count:message} on {place} still waiting for {uses_acks|an "
+                "outcome|an ack}. The oldest was sent in {oldest}, and has waited {duration}."},
+    {.id = FindingId::pending_request, .wording = "The {capture} ends before {party} answers {request}."},
 });
 
 } // namespace mqlens::analysis::diagnosis::rows

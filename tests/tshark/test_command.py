@@ -324,8 +324,8 @@ def test_the_names_of_findings_are_the_plugins(mqlens, tshark):
 def test_every_option_is_in_the_manual(mqlens, verb):
     options = re.findall(r"^ +(?:-\w, *)?(--[\w-]+)", mqlens.text(verb, "--help"), re.MULTILINE)
     assert len(options) > 1
-    for page in "docs/command.md", "plugin/install/mqlens.1":
-        text = (REPO / page).read_text("utf-8").replace("\\-", "-")
+    for pages in ["docs/command.md", "docs/live.md", "docs/ci.md"], ["plugin/install/mqlens.1"]:
+        text = "".join((REPO / page).read_text("utf-8") for page in pages).replace("\\-", "-")
         assert [option for option in options if option not in text] == []
 
 

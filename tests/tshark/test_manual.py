@@ -13,10 +13,14 @@ REPO = PCAPS.parent
 PAGES = [REPO / "README.md", PCAPS / "README.md", *sorted(REPO.glob("docs/*.md"))]
 
 
-def examples(page, program):
-    text = (REPO / "docs" / page).read_text("utf-8")
-    return [command.replace("\\\n", " ")
-            for command in re.findall(rf"^{program} (?:.*\\\n)*.*", text, re.MULTILINE)]
+def examples():
+    """Each command of a `console` block that reads a sample, with the output that the page shows for it."""
+    for page in PAGES:
+        for block in re.findall(r"^```console\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL):
+            for example in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+                command, _, shown = example.partition("\n")
+                if " pcaps/" in command:
+                    yield pytest.param(command, shown, id=f"{page.name}: {command}")
 
 
 def anchors(page):
@@ -24,9 +28,10 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def run(tshark, words):
-    at = words.index("-r")
-    return tshark.text(REPO / words[at + 1], *words[:at], *words[at + 2:])
+def fits(printed, shown):
+    """Lines may be wrapped anywhere, and `…` stands for any text."""
+    parts = (re.escape(part) for part in " ".join(shown.split()).split("…"))
+    return re.fullmatch(".*".join(parts), " ".join(printed.split())) is not None
 
 
 def test_the_field_reference_is_current(tshark, tmp_path):
@@ -46,25 +51,23 @@ def test_every_finding_is_explained(tshark):
     assert registered == set(re.findall(r"`(\w+)`", " ".join(first_columns)))
 
 
-@pytest.mark.parametrize("example", examples("wireshark.md", "tshark"))
-def test_a_filter_finds_something(tshark, example):
-    assert run(tshark, shlex.split(example)[1:]).strip()
+@pytest.mark.parametrize("command, shown", list(examples()))
+def test_an_example_prints_what_the_manual_shows(mqlens, tshark, command, shown):
+    assert shown.strip("…\n")
+    program, *words = shlex.split(command)
+    if program == "tshark":
+        at = words.index("-r")
+        printed = tshark.text(REPO / words[at + 1], *words[:at], *words[at + 2:])
+    else:
+        (mqlens.folder / "pcaps").symlink_to(PCAPS)
+        script = "exec 2>&1; " + command.replace("mqlens", '"$0"', 1)
+        printed = mqlens.execute("bash", "-c", script, mqlens.program).stdout
+    assert fits(printed, shown), printed
 
 
-@pytest.mark.parametrize("recipe", examples("recipes.md", "mqlens"))
-def test_a_recipe_finds_something(mqlens, recipe):
-    (mqlens.folder / "pcaps").symlink_to(PCAPS)
-    done = mqlens.execute("bash", "-o", "pipefail", "-c", recipe.replace("mqlens", '"$0"', 1), mqlens.program)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.strip()
-
-
-def test_the_sample_report_is_current(mqlens):
-    readme = (REPO / "README.md").read_text("utf-8")
-    command, shown = re.search(r"\$ mqlens (.*)\n((?:.*\n)*?)```", readme).groups()
-    (mqlens.folder / "pcaps").symlink_to(PCAPS)
-    start = shown.split()
-    assert mqlens.text(*shlex.split(command)).split()[:len(start)] == start
+def test_every_command_on_a_sample_shows_its_output():
+    for page in PAGES:
+        assert not re.findall(r"^(?:mqlens|tshark) (?!open).* pcaps/.*", page.read_text("utf-8"), re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))

@@ -136,8 +136,9 @@ inline constexpr auto stall_variants = std::to_array<Variant>({
          "that its prefetch window of {prefetch} is full, and that the queue has {ready:message} ready.",
      .advice = "Look for a handler that is stuck or slow, or that does not acknowledge."},
     {.id = FindingId::credit_stall_prefetch_full,
-     .wording = "Consumer{name} on {place} kept its prefetch window full for {duration}, starting in "
-                "{began}. It acknowledged no message in that time, so the broker could send it nothing.",
+     .wording =
+         "Consumer{name} on {place} kept its prefetch window full for {duration}, starting in {began}. It "
+         "held as many unacknowledged messages as its prefetch allows, so the broker could send it nothing.",
      .advice = "Look for a handler that is stuck or slow, or that does not acknowledge."},
     {.id = FindingId::credit_stall_publisher,
      .wording = "{Party} granted the publisher to {place} no credit for {duration} after {since} in {began}. "

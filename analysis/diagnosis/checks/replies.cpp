@@ -41,12 +41,17 @@ private:
         MessageId wrong_reply = no_message;
     };
 
+    struct ReplyAddress {
+        const stream::Protocol* protocol = nullptr;
+        std::string address = {};
+        std::string queue = {};
+    };
+
     void on_delivery(const traffic::DeliveryMatch& match, const Content& content);
     void on_publish(const traffic::PublishMatch& match, const Content& content);
     void check_reply_queue(const traffic::SeenPublish& request, std::string_view reply_to);
-    [[nodiscard]] std::string queue_at(std::string_view reply_to, ConnectionId connection) const {
-        return context_.connections.protocol(connection).node_at(reply_to).key;
-    }
+    /// It is valid until the next call.
+    const std::string& queue_at(std::string_view reply_to, ConnectionId connection);
     void erase(Requests::iterator request);
     void stop_awaiting(Request& request);
     [[nodiscard]] bool is_lost(const Request& request, Time capture_end) const;
@@ -56,6 +61,8 @@ private:
     std::unordered_map<std::uint64_t, Requests::iterator> by_id_;
     ByReplyQueue by_reply_queue_;
     ReplyFaults without_reply_queue_;
+    /// A caller names the same one in request after request.
+    ReplyAddress latest_address_;
 };
 
 Finding about(const traffic::SeenPublish& publish, Finding found) {
@@ -68,6 +75,14 @@ void add_fault(ReplyFaults& faults, const Finding& fault) {
         ++first.count;
         first.duration = std::max(first.duration, fault.frame.time - first.frame.time);
     }
+}
+
+const std::string& Replies::queue_at(std::string_view reply_to, ConnectionId connection) {
+    const stream::Protocol& protocol = context_.connections.protocol(connection);
+    if (latest_address_.protocol != &protocol || latest_address_.address != reply_to) {
+        latest_address_ = {&protocol, std::string(reply_to), protocol.node_at(reply_to).key};
+    }
+    return latest_address_.queue;
 }
 
 void Replies::stop_awaiting(Request& request) {

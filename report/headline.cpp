@@ -31,7 +31,7 @@ Headline headline_of(const Report& report) {
             std::count_if(causes.begin() + 1, causes.end(), [](const FindingGroup& group) {
                 return first_problem_in(*group.front()) != nullptr;
             }));
-        return {worst_in(cause), words(info(problem->kind).summary,
+        return {worst_in(cause), words(problem->summary,
                                        problem->address ? words(" (", shortened(*problem->address), ")") : "",
                                        ". Look at the ", suspect_of(cause), ".",
                                        others > 0 ? words(others == 1 ? " There is " : " There are ",

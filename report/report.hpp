@@ -41,6 +41,7 @@ struct ReportedFinding {
     std::uint64_t count = 0;
     std::optional<std::string> address;
     std::string condition;
+    std::string summary;
     /// What happened, and what to do about it.
     std::string story;
     std::string advice;
@@ -99,6 +100,8 @@ struct Report {
     std::optional<Earlier> earlier;
     /// Of the frame log that it was read from, if any.
     std::optional<LogMark> log;
+    /// The shortest wait that is a finding. Empty if none could be measured.
+    std::optional<Time> stall;
     /// It would hold more with `has_peer_text`.
     bool omits_peer_text = false;
 

@@ -116,6 +116,10 @@ std::string text_of(const Report& report, TextStyle style) {
         } else {
             page.line(headline.text);
         }
+        // A shorter stall may be what the reader is looking for.
+        if (headline.severity.value_or(Severity::note) == Severity::note && report.stall) {
+            page.line(stall_text(*report.stall));
+        }
         if (report.earlier) {
             print_earlier(page, *report.earlier);
         }

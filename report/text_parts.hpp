@@ -60,6 +60,10 @@ inline std::string percentiles_text(const std::optional<Percentiles>& times, con
                : "-";
 }
 
+inline std::string stall_text(Time stall) {
+    return words("A wait is a finding only if it lasts ", stall, ". To see shorter ones, lower --stall.");
+}
+
 /// "2 connections, 6 messages, 1.2 s from ...; 0 errors, ...".
 std::string totals_text(const Report& report);
 /// What it was read as, and what it does not show.

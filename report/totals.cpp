@@ -335,6 +335,10 @@ void Totals::add_to(Report& report, const analysis::diagnosis::Analysis& analysi
             });
             report.coverage.add(connection);
             if (is_reported(connection)) {
+                if (connection.log() == nullptr || !connection.log()->lacks(log::Omission::times)) {
+                    report.stall =
+                        std::max(report.stall.value_or(Time{}), connection.known().settings().stall);
+                }
                 ReportedConnection row = sum_up(analysis.traffic().connections(), connection, conclusion,
                                                 capture_end, choice, options);
                 row.at_broker = reported_at_broker(match.connection(row.id));

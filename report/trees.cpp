@@ -79,6 +79,7 @@ private:
             .count = finding.count,
             .address = reported_text(finding.named_address()),
             .condition = condition_shown(finding),
+            .summary = analysis::diagnosis::summary_of(finding, names),
             .story = analysis::diagnosis::story(finding, names, cause != nullptr && !is_repeat),
             .advice = cause != nullptr ? "" : analysis::diagnosis::advice_of(finding, names),
             .related = analysis::diagnosis::related_packets(finding)};

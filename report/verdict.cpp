@@ -46,9 +46,9 @@ Criterion judge_findings(const Report& report, const Gates& gates) {
         criterion.result = Result::failed;
         criterion.reasons = {fmt::format("failed on {}", fmt::join(names, ", "))};
         if (!refusals.empty()) {
-            criterion.reasons.front() +=
-                fmt::format(". The broker refused a publish, a request or a login: {}",
-                            fmt::join(refusals, " and "));
+            criterion.reasons.front() += fmt::format(
+                ". Warnings count where the broker refused a publish, a request or a login, as with {}",
+                fmt::join(refusals, " and "));
         }
         return criterion;
     }

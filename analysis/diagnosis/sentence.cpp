@@ -140,6 +140,17 @@ std::string advice_of(const Finding& finding, const PeerNames& names) {
     return advice.empty() ? std::string(info(finding.kind).what_to_do) : advice;
 }
 
+std::string summary_of(const Finding& finding, const PeerNames& names) {
+    std::string summary =
+        finding.has_details ? Filler{finding, names, false}.filled(variant_of(finding.id).summary) : "";
+    for (const Finding::Addition& addition : finding.additions) {
+        if (const std::string_view better = variant_of(addition.id).summary; !better.empty()) {
+            summary = Filler{finding, names, false, addition.id, addition.details}.filled(better);
+        }
+    }
+    return summary.empty() ? std::string(info(finding.kind).summary) : summary;
+}
+
 std::string story(const Finding& finding, const PeerNames& names, bool has_cause) {
     if (!finding.has_details) {
         return words(info(finding.kind).summary, ".");

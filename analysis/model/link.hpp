@@ -98,7 +98,7 @@ struct Link {
     std::optional<Side> stopped_by = {};
     FrameId stopped_in = no_frame;
     std::uint32_t sent_since_stop = 0;
-    /// When one side was done with it, or cancelled it. It ends later, or never.
+    /// When one side was first done with it, or cancelled it. It ends later, or never.
     std::optional<Time> left_at = {};
     Time ended_at = {};
     /// Of the messages that were settled: the one sent last, the longest wait, and the latest settlement.

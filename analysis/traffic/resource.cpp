@@ -7,8 +7,10 @@ namespace mqlens::analysis::traffic {
 
 std::string_view Resource::noun(const Connections& connections) const {
     const Terms& terms = connections.protocol(opened.connection).terms;
+    const bool is_publisher = terms.uses_acks && link != nullptr && link->sender == Side::client;
     return std::to_array<std::string_view>(
-        {"connection", terms.channel, terms.link})[static_cast<std::size_t>(level)];
+        {"connection", terms.channel,
+         is_publisher ? "publisher" : terms.link})[static_cast<std::size_t>(level)];
 }
 
 std::string Resource::owner_text(const Connections& connections) const {

@@ -45,8 +45,11 @@ epan::Span within(epan::Region bytes, analysis::Finding::Place place) {
 // Wireshark cuts a label at 240 bytes, its own prefix included. So a long text is shown in parts.
 std::string_view take_part(std::string_view& text) {
     constexpr std::size_t longest = 200;
-    std::size_t end = text.size() > longest ? text.rfind(". ", longest - 1) : std::string_view::npos;
-    end = end != std::string_view::npos ? end + 1 : text.size();
+    std::size_t end = text.size();
+    if (end > longest) {
+        const std::size_t full_stop = text.rfind(". ", longest - 1);
+        end = full_stop != std::string_view::npos ? full_stop + 1 : std::min(text.rfind(' ', longest), end);
+    }
     const std::string_view part = text.substr(0, end);
     text.remove_prefix(std::min(end + 1, text.size()));
     return part;

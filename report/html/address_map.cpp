@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "report/html/address_map.hpp"
 
+#include "report/queue_figures.hpp"
+
 namespace mqlens::report {
 namespace {
 
@@ -25,41 +27,68 @@ Counts messages_by_link_and_address(const PageSource& source) {
     return counts;
 }
 
-} // namespace
+/// An address, and where it is.
+using MapNode = std::pair<std::string_view, Location>;
 
-std::vector<MappedAddress> address_map_of(const PageSource& source) {
-    std::multimap<const std::string*, const std::string*> queues_fed;
-    for (const analysis::traffic::Queue& queue : source.analysis.traffic().queues().all()) {
+/// For each address that is published to, the queues that got all its messages.
+std::map<MapNode, std::set<MapNode>> queues_fed_in(const analysis::traffic::Queues& queues) {
+    std::map<MapNode, std::set<MapNode>> fed;
+    for (const analysis::traffic::Queue& queue : queues.all()) {
         for (const auto& [index, feed] : queue.feeds) {
             // It may have been bound for only part of the time.
-            const bool had_all = feed.published() == feed.route->count_between(0, feed.route->numbered);
-            if (queue.address != nullptr && had_all) {
-                queues_fed.emplace(feed.route->address, queue.address);
+            const analysis::traffic::Route& route = *feed.route;
+            if (queue.address != nullptr && route.address != nullptr &&
+                feed.published() == route.count_between(0, route.numbered)) {
+                fed[{*route.address, location_of(route.virtual_host())}].emplace(
+                    *queue.address, location_of(queue.virtual_host()));
             }
         }
     }
-    std::map<std::string_view, BothSides<std::map<std::string, std::uint64_t>>> sums;
+    return fed;
+}
+
+/// For each side that sends, the messages of each client.
+using ClientCounts = BothSides<std::map<std::string, std::uint64_t>>;
+
+std::map<MapNode, ClientCounts> counts_by_node(const PageSource& source) {
+    const analysis::traffic::Queues& queues = source.analysis.traffic().queues();
+    const std::map<MapNode, std::set<MapNode>> queues_fed = queues_fed_in(queues);
+    std::map<MapNode, ClientCounts> counts;
     for (const auto& [place, messages] : messages_by_link_and_address(source)) {
         const auto [link, address] = place;
         if (address == nullptr) {
             continue;
         }
-        const std::string client = source.client_of(link->connection);
         const Side sender = link->sender.value_or(Side::client);
-        if (sender == Side::server || !queues_fed.contains(address)) {
-            const analysis::traffic::Consumer* consumer =
-                source.analysis.traffic().queues().known_consumer(*link);
-            const bool has_queue = consumer != nullptr && consumer->queue->address != nullptr;
-            sums[has_queue ? *consumer->queue->address : *address][sender][client] += messages;
-            continue;
+        std::set<MapNode> nodes{{*address, source.location_of(link->connection)}};
+        if (const analysis::traffic::Consumer* consumer = queues.known_consumer(*link);
+            consumer != nullptr && consumer->queue->address != nullptr) {
+            nodes = {{*consumer->queue->address, location_of(consumer->queue->virtual_host())}};
+        } else if (const auto fed = queues_fed.find(*nodes.begin());
+                   sender == Side::client && fed != queues_fed.end()) {
+            nodes = fed->second;
         }
-        for (auto [fed, end] = queues_fed.equal_range(address); fed != end; ++fed) {
-            sums[*fed->second][sender][client] += messages;
+        for (const MapNode& node : nodes) {
+            counts[node][sender][source.client_of(link->connection)] += messages;
         }
     }
+    return counts;
+}
+
+} // namespace
+
+std::vector<MappedAddress> address_map_of(const PageSource& source) {
+    const std::map<MapNode, ClientCounts> counts = counts_by_node(source);
+    std::map<std::string_view, std::size_t> locations;
+    for (const auto& [node, clients] : counts) {
+        ++locations[node.first];
+    }
     std::vector<MappedAddress> addresses;
-    for (const auto& [name, clients] : sums) {
-        MappedAddress& address = addresses.emplace_back(MappedAddress{std::string(name)});
+    for (const auto& [node, clients] : counts) {
+        const std::string name(node.first);
+        MappedAddress& address = addresses.emplace_back(
+            MappedAddress{.name = locations[node.first] > 1 ? located_name(name, node.second) : name,
+                          .has_findings = source.addresses_with_findings.contains(name)});
         for (const Side sender : both_sides) {
             for (const auto& [client, messages] : clients[sender]) {
                 address.clients[sender].push_back({client, messages});
@@ -68,8 +97,8 @@ std::vector<MappedAddress> address_map_of(const PageSource& source) {
             std::ranges::stable_sort(address.clients[sender], std::greater(), &MappedClient::messages);
         }
     }
-    std::ranges::stable_sort(addresses, std::greater(), [&](const MappedAddress& address) {
-        return std::pair(source.addresses_with_findings.contains(address.name), address.messages);
+    std::ranges::stable_sort(addresses, std::greater(), [](const MappedAddress& address) {
+        return std::pair(address.has_findings, address.messages);
     });
     return addresses;
 }

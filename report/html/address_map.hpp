@@ -16,6 +16,7 @@ struct MappedAddress {
     /// By the side that sends the messages.
     BothSides<std::vector<MappedClient>> clients = {};
     std::uint64_t messages = 0;
+    bool has_findings = false;
 };
 
 /// Those with findings first, then the busiest. A publish counts for the queues that it is known to feed, or

@@ -113,9 +113,11 @@ public:
                 event.awaiting += awaits_outcome(*message, *lane) ? 1 : 0;
             }
             add(*lane, event, frame);
-            if (frame.id == frame.link->stopped_in) {
+            // A consumer that is cancelled has left, and may stop only with its channel.
+            const bool stops = frame.id == frame.link->stopped_in;
+            if (!lane->ended && (stops || frame.time == frame.link->left_at)) {
                 lane->ended = event.at;
-                lane->ended_by = frame.link->stopped_by;
+                lane->ended_by = stops ? frame.link->stopped_by : std::nullopt;
             }
         }
         for (; !later_settlements_.empty() && later_settlements_.begin()->first <= frame.id;

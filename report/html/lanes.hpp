@@ -28,6 +28,7 @@ struct LinkLane {
     Buckets<LinkCell> cells;
     /// Empty unless it ended before its connection.
     std::optional<Tick> ended = {};
+    /// Empty if it was cancelled.
     std::optional<Side> ended_by = {};
 };
 

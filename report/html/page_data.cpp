@@ -34,13 +34,6 @@ PageJson gate_data_of(const Criterion& criterion) {
             {"reasons", json_array(criterion.reasons, printable)}};
 }
 
-std::string stall_text(const PageSource& source) {
-    const std::span<analysis::stream::Connection* const> connections = source.analysis.table.listed();
-    return source.is_timed && !connections.empty()
-               ? duration_text(connections.front()->known().settings().stall)
-               : "";
-}
-
 PageJson axis_data_of(const PageSource& source) {
     const bool has_start = source.start != Time::max();
     return {{"isTimed", source.is_timed},
@@ -96,7 +89,7 @@ std::string page_data_of(const PageSource& source, const Verdict& verdict) {
          json_array(unchecked_in(report.coverage), [](const Unchecked& one) { return printable(one.text); })},
         {"log", report.log ? PageJson(log_text(*report.log)) : PageJson::array()},
         {"omission", report.omits_peer_text ? peer_text_is_left_out : ""},
-        {"stall", stall_text(source)},
+        {"stall", report.stall ? stall_text(*report.stall) : ""},
         {"axis", axis_data_of(source)},
         {"causes",
          json_array(causes, [&](const FindingGroup& group) { return cause_data_of(group, source); })},

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "report/html/page_source.hpp"
 
+#include "report/queue_figures.hpp"
 #include "report/text_parts.hpp"
 
 namespace mqlens::report {
@@ -11,6 +12,10 @@ PageSource::PageSource(const Report& report, const analysis::traffic::History& h
       capture_end_(capture_end) {
     for (const analysis::stream::Connection* connection : analysis.table.listed()) {
         start = std::min(start, connection->span().first);
+    }
+    is_reported_.resize(analysis.table.listed().size());
+    for (const ReportedConnection& connection : report.connections) {
+        is_reported_[connection.id] = true;
     }
     for_each_in_trees(report.findings,
                       [&](const ReportedFinding& finding, std::optional<std::size_t> /*cause*/) {
@@ -62,6 +67,12 @@ std::uint32_t PageSource::position_of(std::uint32_t packet) const {
     return log ? log->line_of(packet) : packet;
 }
 
+Location PageSource::location_of(ConnectionId id) const {
+    const analysis::traffic::VirtualHost* host =
+        analysis.traffic().connections().brokers.known_virtual_host(id);
+    return host != nullptr ? report::location_of(*host) : Location{};
+}
+
 std::string PageSource::client_of(ConnectionId id) const {
     const analysis::stream::Connection& one = connection(id);
     const std::string_view name = one.has_frames() ? one.peers().telling_name(Side::client) : "";
@@ -70,6 +81,11 @@ std::string PageSource::client_of(ConnectionId id) const {
     }
     const std::string host = one.endpoint(Side::client).host();
     return name.empty() ? host : words(name, " (", host, ")");
+}
+
+std::string located_name(std::string_view address, const Location& location) {
+    return words(address, " (", location.broker, location.broker.empty() ? "" : ", ", "virtual host ",
+                 location.virtual_host.empty() ? "?" : location.virtual_host, ")");
 }
 
 } // namespace mqlens::report

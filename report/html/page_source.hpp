@@ -32,6 +32,12 @@ public:
     [[nodiscard]] const analysis::stream::Connection& connection(ConnectionId id) const {
         return analysis.table.connection(id);
     }
+    /// Whether the report has a row for it, which an attempt that failed does not.
+    [[nodiscard]] bool is_reported(ConnectionId id) const {
+        return id < is_reported_.size() && is_reported_[id];
+    }
+    /// The broker and the virtual host that it is connected to.
+    [[nodiscard]] Location location_of(ConnectionId id) const;
     /// Its name, or else its host. The connections of one client share it.
     [[nodiscard]] std::string client_of(ConnectionId id) const;
 
@@ -51,8 +57,12 @@ public:
 
 private:
     Time capture_end_;
+    std::vector<bool> is_reported_;
     /// By id, the ticks of its first and last frame.
     std::unordered_map<ConnectionId, std::pair<Tick, Tick>> frame_spans_;
 };
+
+/// For an address that occurs in several: "orders (broker-1, virtual host shop)".
+std::string located_name(std::string_view address, const Location& location);
 
 } // namespace mqlens::report

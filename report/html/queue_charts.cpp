@@ -46,7 +46,8 @@ public:
                     chosen != by_consumer.end()) {
                     by_queue_[&queue] = &events[chosen->second];
                     for (const auto& [index, feed] : queue.feeds) {
-                        by_destination_.emplace(feed.route->address, &events[chosen->second]);
+                        by_destination_.emplace(Destination(feed.route->address, &feed.route->virtual_host()),
+                                                &events[chosen->second]);
                     }
                 }
             }
@@ -58,7 +59,10 @@ public:
         const analysis::traffic::FrameRecord& frame = *carrier.sent;
         const Tick now = source_.tick_of(frame);
         if (frame.side == Side::client) {
-            for (auto [fed, end] = by_destination_.equal_range(carrier.address);
+            const Destination destination(
+                carrier.address,
+                source_.analysis.traffic().connections().brokers.known_virtual_host(frame.connection));
+            for (auto [fed, end] = by_destination_.equal_range(destination);
                  fed != end && may_still_wait(message, carrier); ++fed) {
                 fed->second->undelivered.push_back({.at = now, .packet = frame.packet});
             }
@@ -76,9 +80,11 @@ public:
     std::vector<QueueEvents> events;
 
 private:
+    using Destination = std::pair<const std::string*, const analysis::traffic::VirtualHost*>;
+
     const PageSource& source_;
     std::unordered_map<const analysis::traffic::Queue*, QueueEvents*> by_queue_;
-    std::unordered_multimap<const std::string*, QueueEvents*> by_destination_;
+    std::multimap<Destination, QueueEvents*> by_destination_;
 };
 
 QueueChart chart_of(const ReportedQueue& queue, QueueEvents events) {
@@ -87,13 +93,17 @@ QueueChart chart_of(const ReportedQueue& queue, QueueEvents events) {
     std::ranges::copy(std::span(events.undelivered).last(still_waiting), std::back_inserter(events.changes));
     std::ranges::stable_sort(events.changes, {}, &QueueChange::at);
     QueueChart chart{&queue, Buckets<QueueCell>(most_cells_of_a_chart)};
+    // The report leaves out the waits that it cannot trust, as of a guessed or a scheduled message.
+    const std::optional<Percentiles> waits = queue.waits.percentiles();
+    const Tick longest =
+        waits ? std::chrono::ceil<std::chrono::microseconds>(waits->max).count() : QueueCell::no_delivery;
     std::int64_t waiting = 0;
     for (const QueueChange& change : events.changes) {
         const bool is_publish = change.wait == QueueCell::no_delivery;
         waiting += is_publish ? 1 : -1;
-        chart.messages += is_publish ? 1 : 0;
+
         chart.cells.add(
-            {change.at, waiting, waiting, !queue.waits.empty() ? change.wait : QueueCell::no_delivery},
+            {change.at, waiting, waiting, change.wait <= longest ? change.wait : QueueCell::no_delivery},
             change.packet);
     }
     return chart;

@@ -24,7 +24,6 @@ struct QueueChart {
     /// A message waits from its publish to its first delivery. One that gets none counts only if the report
     /// knows that it still waits.
     Buckets<QueueCell> cells;
-    std::uint64_t messages = 0;
 };
 
 /// Of the queues that can be charted: those with findings, then the fullest and busiest.

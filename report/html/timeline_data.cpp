@@ -36,8 +36,8 @@ PageJson figure(std::optional<std::uint64_t> number) {
 class TimelineWriter {
 public:
     explicit TimelineWriter(const PageSource& source) : source_(source), report_(source.report) {
-        for (const QueueChart& chart : queue_charts_) {
-            queue_marks_[chart.reported->title];
+        for (const ReportedQueue& queue : report_.queues) {
+            ++queues_by_title_[queue.title];
         }
     }
 
@@ -49,7 +49,9 @@ public:
         for (const ReportedConnection& connection : report_.connections) {
             links += connection.links.size();
         }
-        return {{"allConnections", has_connection_chart() ? connection_chart() : PageJson()},
+        return {{"allConnections", has_many_connections() || !connection_chart_marks_.empty()
+                                       ? connection_chart()
+                                       : PageJson()},
                 {"clients", clients},
                 {"queues", json_array(queue_charts_, [&](const QueueChart& chart) { return queue(chart); })},
                 {"leftOut",
@@ -62,18 +64,29 @@ public:
 private:
     using Marks = std::vector<PageJson>;
 
-    [[nodiscard]] bool has_connection_chart() const {
+    [[nodiscard]] bool has_many_connections() const {
         return report_.connections.size() >= least_connections_for_a_chart;
+    }
+    [[nodiscard]] bool has_namesake(const ReportedQueue& queue) const {
+        return queues_by_title_.at(queue.title) > 1;
     }
 
     Marks& marks_for(const ReportedFinding& finding) {
+        // An attempt that failed has no lane of its own.
+        if (!source_.is_reported(finding.connection)) {
+            return connection_chart_marks_;
+        }
         if (finding.rank == Rank::pattern && !finding.link) {
             // Churn and leaks have what is opened as their condition.
-            if (finding.condition == "connection" && has_connection_chart()) {
+            if (finding.condition == "connection" && has_many_connections()) {
                 return connection_chart_marks_;
             }
-            if (finding.address && queue_marks_.contains(*finding.address)) {
-                return queue_marks_[*finding.address];
+            for (const QueueChart& chart : queue_charts_) {
+                const ReportedQueue& queue = *chart.reported;
+                if (queue.title == finding.address &&
+                    (!has_namesake(queue) || queue.location == source_.location_of(finding.connection))) {
+                    return queue_marks_[&queue];
+                }
             }
         }
         return marks_[{finding.connection, finding.link}];
@@ -123,10 +136,10 @@ private:
 
     [[nodiscard]] PageJson connection_chart() const {
         const Buckets<ConnectionsCell> chart = connection_chart_of(source_);
-        return {{"count", report_.connections.size()},
+        return {{"count", source_.analysis.table.listed().size()},
                 {"marks", connection_chart_marks_},
                 {"cells", json_array(chart.cells(), [&](const ConnectionsCell& one) {
-                     return cell(one.at, one.extent, one.opened, one.open, one.most_open);
+                     return cell(one.at, one.extent, one.opened, one.without_frames, one.open, one.most_open);
                  })}};
     }
 
@@ -177,8 +190,9 @@ private:
                 {"messages", reported.messages},
                 {"limit", reported.limited_by ? limit_text(*reported.limited_by) : ""},
                 {"ended", lane.ended ? PageJson(*lane.ended) : PageJson()},
-                {"ending",
-                 lane.ended_by ? words("ended by ", analysis::diagnosis::side_text(*lane.ended_by)) : ""},
+                {"ending", lane.ended_by ? words("ended by ", analysis::diagnosis::side_text(*lane.ended_by))
+                           : lane.ended  ? "cancelled"
+                                         : ""},
                 {"marks", marks},
                 {"width", lane.cells.width()},
                 {"cells", json_array(lane.cells.cells(), [&](const LinkCell& one) {
@@ -189,16 +203,18 @@ private:
 
     PageJson queue(const QueueChart& chart) {
         const ReportedQueue& reported = *chart.reported;
-        return {{"address", whole_name(reported.title)},
-                {"published", figure(reported.published)},
-                {"delivered", figure(reported.delivered)},
-                {"redelivered", figure(reported.redelivered)},
-                {"drawn", chart.messages},
-                {"marks", queue_marks_[reported.title]},
-                {"waiting", figure(reported.waiting)},
-                {"cells", json_array(chart.cells.cells(), [&](const QueueCell& one) {
-                     return cell(one.at, one.extent, one.waiting, one.most_waiting, one.longest_wait);
-                 })}};
+        return {
+            {"address", whole_name(has_namesake(reported) ? located_name(reported.title, reported.location)
+                                                          : reported.title)},
+            {"published", figure(reported.published)},
+            {"delivered", figure(reported.delivered)},
+            {"redelivered", figure(reported.redelivered)},
+
+            {"marks", queue_marks_[&reported]},
+            {"waiting", figure(reported.waiting)},
+            {"cells", json_array(chart.cells.cells(), [&](const QueueCell& one) {
+                 return cell(one.at, one.extent, one.waiting, one.most_waiting, one.longest_wait);
+             })}};
     }
 
     const PageSource& source_;
@@ -206,8 +222,8 @@ private:
     Spans spans_{source_};
     std::vector<QueueChart> queue_charts_ = queue_charts_of(source_);
     std::map<std::pair<ConnectionId, std::optional<std::uint32_t>>, Marks> marks_;
-    /// Of the queues that have a chart.
-    std::map<std::string, Marks> queue_marks_;
+    std::map<std::string_view, std::size_t> queues_by_title_;
+    std::map<const ReportedQueue*, Marks> queue_marks_;
     Marks connection_chart_marks_;
     std::size_t connections_shown_ = 0;
     std::size_t links_shown_ = 0;

@@ -31,6 +31,25 @@ TEST_CASE_METHOD(Deployment, "a dead-letter exchange brings a rejected message b
     CHECK((alarms().find("redelivery_loop") == std::string::npos) == gets_through);
 }
 
+TEST_CASE_METHOD(Deployment, "a loop that a delivery limit has ended is not advised to get one") {
+    Client& worker = consumer("/queues/jobs");
+    Client& janitor = consumer("/queues/dead", "janitor");
+    publisher("/queues/jobs").publish(order("bad", "bad"));
+    for (int attempt = 0; attempt < 6; ++attempt) {
+        worker.handle(order("bad", "bad"), "modified");
+    }
+    const bool has_limit = GENERATE(false, true);
+    if (has_limit) {
+        janitor.handle(dead_letter("bad", "delivery_limit", "jobs"));
+    }
+    const std::string text = report().findings.at(0).text();
+    CAPTURE(text);
+    CHECK(
+        (text.find("is over: the broker dead-lettered the message, and it was delivered from /queues/dead") !=
+         std::string::npos) == has_limit);
+    CHECK((text.find("Give the queue a delivery limit") == std::string::npos) == has_limit);
+}
+
 TEST_CASE_METHOD(Deployment, "a forwarder passes a message round") {
     Client& source = consumer("/q", "shovel");
     Client& target = publisher("/q", "shovel");

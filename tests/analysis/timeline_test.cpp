@@ -136,7 +136,6 @@ TEST_CASE_METHOD(Amqp091Script, "a queue's chart counts a message from its publi
         const std::vector<report::QueueChart> charts = queue_charts_of(timeline.source);
         REQUIRE(charts.size() == 1);
         CHECK(charts[0].reported->address == "jobs");
-        CHECK(charts[0].messages == 2);
         const std::vector<report::QueueCell>& cells = charts[0].cells.cells();
         constexpr Tick none = report::QueueCell::no_delivery;
         CHECK(column_of(cells, &report::QueueCell::at) == Numbers{0, second, 3 * second, 6 * second});

@@ -105,7 +105,7 @@ TEST_CASE_METHOD(MockShop, "an ending says which messages it may have cost") {
         run(3, nullptr);
         kill(worker);
         CHECK_THAT(report().findings.at(0).story,
-                   Catch::Contains("6 messages from orders that need no acknowledgement"));
+                   Catch::Contains("6 messages from orders, with no acknowledgement needed"));
     }
     SECTION("a publisher without confirms") {
         Client& hasty = connect("hasty");

@@ -39,7 +39,7 @@ def test_the_text_report_leads_with_the_cause(tshark, crash):
     cause, sentence, advice, effect, *_ = findings.splitlines()
     assert unchecked.startswith("Not checked\n  No publisher is seen for /queues/labels")
     assert "4.9 s from 2026-01-31 12:00:00 UTC" in totals
-    assert totals.endswith("\nA connection ended without a close (/queues/labels). Look at the client.")
+    assert totals.endswith("\nA connection was cut without a close frame (/queues/labels). Look at the client.")
     assert advice == "  What to do: See whether its process died at that time."
     assert cause.startswith(f"warning: connection_lost at 12:00:04.9, stream 0, frame {crash.lost}")
     assert re.search(r"labeller-1 \(192\.0\.2\.10:\d+\).* 2 messages from /queues/labels", sentence)
@@ -140,3 +140,11 @@ def test_a_long_finding_is_whole_in_the_tree(tshark):
     parts = [packet.findings["credit_stall"], *packet.values("amqp1.continued"), *packet.values("amqp1.advice")]
     assert " ".join(parts) == stall["text"]
     assert len(parts) == 3 and all(len(part) < 200 and part.endswith(".") for part in parts)
+
+
+def test_a_sentence_that_is_too_long_for_a_label_is_cut_between_words(tshark):
+    peers = amqp.publisher(Capture().connect())
+    closed = peers.server(amqp.frame("close", error=amqp.error("amqp:internal-error", "word " * 36 + "end")))
+    packet = tshark.details(peers.capture, "-2")[closed]
+    parts = [packet.findings["peer_error"], *packet.values("amqp1.continued")]
+    assert len(parts) == 2 and " ".join(parts).endswith("word " * 36 + 'end".')

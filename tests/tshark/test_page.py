@@ -7,7 +7,7 @@ import pytest
 
 from pages import PHONE, STALLED, data_of, page_of
 from runner import PCAPS, for_both
-from scripted import amqp
+from scripted import amqp, amqp091
 from scripted.capture import Capture
 
 HOSTILE = [
@@ -19,7 +19,7 @@ HOSTILE = [
 
 def test_a_cause_has_its_advice_and_its_frames(mqlens, browser):
     browser.open(page_of(mqlens, STALLED))
-    assert browser.texts("h1")[0].endswith("stopped taking messages (/queues/work). Look at the client.")
+    assert browser.texts("h1")[0].endswith("A consumer stopped taking messages (/queues/work). Look at the client.")
     happened, advice = browser.texts(".cause p")[:2]
     assert "granted no credit for 3.5 s" in happened and advice.startswith("What to do: See how")
     arrows = browser.texts(".diagram td:last-child")
@@ -100,6 +100,28 @@ def test_a_map_that_is_cut_keeps_both_sides_and_whole_names(mqlens, browser, wid
     assert browser.value("[...document.querySelectorAll('.map .node')].every(one => {"
                          "return one.scrollWidth <= one.clientWidth && one.scrollHeight <= one.clientHeight})")
     assert browser.value("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_queues_of_one_name_in_two_virtual_hosts_stay_apart(mqlens, browser):
+    capture = Capture()
+    for host, count in ("a", 3), ("b", 2):
+        source, worker = (amqp091.start(capture.connect(), name=f"{name}-{host}", virtual_host=host)
+                          for name in ("shop", "worker"))
+        amqp091.consume(worker, no_ack=True)
+        for tag in range(1, count + 1):
+            body = f"{host}{tag}".encode()
+            source.client(*amqp091.publish(body, message_id=body.decode()))
+            worker.server(*amqp091.deliver(tag, body, message_id=body.decode()))
+    browser.open(page_of(mqlens, capture))
+    names = [f"orders (192.0.2.1:5672, virtual host {host})" for host in "ab"]
+    assert browser.texts(".map .address") == names
+    assert browser.texts(".map .line") == ["3", "3", "2", "2"]
+    assert [label[:len(names[0])] for label in browser.texts(".queue .label")] == names
+
+
+def test_a_report_without_findings_names_the_stall_time(mqlens):
+    assert mqlens.text(STALLED).splitlines()[1:3] == [
+        "No findings.", "A wait is a finding only if it lasts 10 s. To see shorter ones, lower --stall."]
 
 
 def test_the_text_keeps_what_differs_in_long_names(mqlens):

@@ -161,6 +161,45 @@ def test_the_zoom_and_the_way_out_stay_in_sight(mqlens, browser, width):
     assert browser.box(".controls button")["top"] == browser.box(".controls button:last-child")["top"]
 
 
+def test_attempts_that_failed_have_a_lane(mqlens, browser):
+    capture = Capture()
+    for _ in range(4):
+        capture.connect(is_refused=True)
+        capture.wait(1)
+    browser.open(page_of(mqlens, capture))
+    browser.click(".jump")
+    assert readout(browser)[:2] == ["12:00:00.000000, frame 1", "1 that carried no frame, open: 0"]
+    browser.press("ESCAPE")
+    assert len(browser.all(".all-connections rect.refused")) == 4
+
+
+def test_the_lane_of_a_cancelled_consumer_ends(mqlens, browser):
+    peers = amqp091.start(Capture().connect())
+    amqp091.consume(peers)
+    peers.capture.microseconds = 1_000_000
+    amqp091.ask(peers, 60, 30, amqp091.short("c1") + b"\0", amqp091.short("c1"))
+    peers.capture.microseconds = 4_000_000
+    amqp091.close(peers)
+    browser.open(page_of(mqlens, peers.capture))
+    browser.point(LINK, x_of(browser, 3), "mouse")
+    assert readout(browser)[1] == "Earlier: cancelled"
+
+
+def test_a_chart_that_lacks_some_waiting_messages_says_so(mqlens, browser):
+    capture = Capture()
+    publisher, consumer = amqp.publisher(capture.connect(), "jobs"), amqp.consumer(capture.connect(), "jobs")
+    job = amqp.transfer(0, amqp.message(message_id="job"))
+    publisher.client(job)
+    publisher.server(amqp.disposition(0))
+    consumer.server(job)
+    amqp.close(consumer)
+    capture.wait(1)
+    amqp.close(publisher)
+    browser.open(page_of(mqlens, capture))
+    assert browser.texts(".queue .track")[0] == "seen waiting"
+    assert "More may wait" in browser.texts(".queue .label")[0]
+
+
 def test_printing_shows_the_whole(mqlens, browser):
     browser.open(page_of(mqlens, crowded()))
     browser.click("#cause-9 .jump")

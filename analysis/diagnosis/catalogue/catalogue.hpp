@@ -125,6 +125,8 @@ struct Variant {
     std::string_view advice = {};
     /// By the product of the side that the finding is about.
     std::span<const ProductAdvice> advice_by_product = {};
+    /// For the verdict, if the kind's is too general.
+    std::string_view summary = {};
     /// It is a refusal by the broker, though its kind or its frame does not say so.
     bool is_refusal = false;
     /// It ranks as a fault, whatever its kind does.

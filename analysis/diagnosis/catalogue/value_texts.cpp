@@ -142,6 +142,9 @@ std::string link_text(const Link* link, const Terms& terms) {
         const std::string sent_to = shortened(*link->seen_address);
         return link->sender == Side::server ? words("the queue that gets ", sent_to) : sent_to;
     }
+    if (terms.uses_acks && link->sender == Side::client) {
+        return link->name ? words("the exchange ", shortened(*link->name)) : "an unknown exchange";
+    }
     if (terms.uses_acks) {
         return link->name ? words("the queue of ", terms.link, " \"", shortened(*link->name), "\"")
                           : "an unknown queue";

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/diagnosis/checks/check.hpp"
 
+#include "analysis/model/words.hpp"
+
 namespace mqlens::analysis::diagnosis {
 namespace {
 
@@ -45,18 +47,25 @@ private:
         /// Its latest consumer had only prefetched it.
         bool was_only_prefetched = false;
         bool is_through_dead_letters = false;
+        /// The dead-letter queue that has delivered it since its latest attempt, and when.
+        HeldText moved_to = {};
+        FrameRef moved_in = {};
     };
 
+    void note_dead_letter(const traffic::SeenDelivery& delivery);
     [[nodiscard]] Finding describe(const Loop& loop, std::uint64_t others_refused) const;
 
-    /// By the queue's index and the message's key.
-    std::map<std::pair<std::uint32_t, std::uint64_t>, Loop> loops_;
+    /// By the message's key and the queue's index.
+    std::map<std::pair<std::uint64_t, std::uint32_t>, Loop> loops_;
     ByIndex<bool> is_announced_;
 };
 
 void RedeliveryLoops::on_delivery(const traffic::DeliveryMatch& match, const Content& content) {
     const traffic::SeenDelivery& delivery = match.delivery;
-    const std::pair key(delivery.queue->index, delivery.key);
+    if (match.is_dead_letter) {
+        note_dead_letter(delivery);
+    }
+    const std::pair key(delivery.key, delivery.queue->index);
     const std::uint32_t attempts = std::max(delivery.attempt, content.earlier_failures + 1);
     if (attempts < least_attempts || match.failed == nullptr || delivery.is_guess ||
         (loops_.size() >= most_loops && !loops_.contains(key))) {
@@ -70,6 +79,7 @@ void RedeliveryLoops::on_delivery(const traffic::DeliveryMatch& match, const Con
         loop = {delivery.queue, first.sent(), first.link, message_name(content, first.sent())};
     }
     loop.latest = delivery.sent();
+    loop.moved_to = nullptr;
     loop.attempts = std::max(loop.attempts, attempts);
     loop.is_through_dead_letters = match.is_dead_letter && match.failed->outcome == Outcome::rejected;
     loop.refusals += match.failed->is_refused() ? 1 : 0;
@@ -85,10 +95,21 @@ void RedeliveryLoops::on_delivery(const traffic::DeliveryMatch& match, const Con
     on_change(delivery);
 }
 
+// If it loops in several queues, the capture does not show which of them let it go.
+void RedeliveryLoops::note_dead_letter(const traffic::SeenDelivery& delivery) {
+    const auto is_its_loop = [&](auto at) { return at != loops_.end() && at->first.first == delivery.key; };
+    if (const auto at = loops_.lower_bound({delivery.key, 0});
+        is_its_loop(at) && !is_its_loop(std::next(at)) &&
+        &at->second.queue->current() != &delivery.queue->current()) {
+        at->second.moved_to = delivery.queue->current().address;
+        at->second.moved_in = delivery.sent();
+    }
+}
+
 void RedeliveryLoops::on_change(const traffic::SeenDelivery& delivery) {
     if (!loops_.empty() && delivery.queue != nullptr && delivery.is_accepted()) {
-        loops_.erase({delivery.queue->index, delivery.key});
-        loops_.erase({delivery.queue->current().index, delivery.key});
+        loops_.erase({delivery.key, delivery.queue->index});
+        loops_.erase({delivery.key, delivery.queue->current().index});
     }
 }
 
@@ -106,6 +127,9 @@ Finding RedeliveryLoops::describe(const Loop& loop, std::uint64_t others_refused
             .lasting(loop.latest.time - loop.first.time);
     if (loop.is_through_dead_letters) {
         found.add(FindingId::redelivery_loop_through_dead_letters);
+    }
+    if (loop.moved_to != nullptr) {
+        found.add(FindingId::redelivery_loop_dead_lettered, shortened(*loop.moved_to), loop.moved_in);
     }
     return found;
 }
@@ -135,7 +159,7 @@ void RedeliveryLoops::conclude(Time /*capture_end*/, std::vector<Finding>& findi
 
 void RedeliveryLoops::forget(const Forgotten& forgotten) {
     std::erase_if(loops_, [&](const auto& entry) {
-        return forgotten.queues.contains(entry.first.first) || forgotten.has(entry.second.first_link);
+        return forgotten.queues.contains(entry.first.second) || forgotten.has(entry.second.first_link);
     });
     is_announced_.erase(forgotten.queues);
 }

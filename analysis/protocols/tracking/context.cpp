@@ -240,7 +240,7 @@ void Context::mention(const Message& message) {
 }
 
 void Context::leave_link(Link& link) const {
-    link.left_at = frame.time;
+    link.left_at = link.left_at.value_or(frame.time);
     sink.on_link_end(link);
 }
 

@@ -18,13 +18,10 @@ const effects = findings =>
 /** @type {(arrow: Arrow, previous: Arrow | undefined) => Child} */
 const pauseRow = (arrow, previous) => {
     const pause = report.axis.isTimed && previous ? arrow.at - previous.at : 0;
-    const gap = [
-        pause >= SECOND / 2 && durationText(pause),
-        arrow.client === previous?.client && arrow.skipped > 2 && counted(arrow.skipped, "frame")
-    ];
-    return gap.some(Boolean) &&
-           html("tr", {}, html("td", {}),
-                html("td", {class: "pause"}, `${gap.filter(Boolean).join(" and ")} later`));
+    const hasSkipped = arrow.client === previous?.client && arrow.skipped > 2;
+    const text =
+        listed(pause >= SECOND / 2 && `${durationText(pause)} later`, hasSkipped && "frames left out");
+    return text !== "" && html("tr", {}, html("td", {}), html("td", {class: "pause"}, text));
 };
 
 /** @type {(arrow: Arrow) => Child} */

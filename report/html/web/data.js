@@ -18,7 +18,7 @@
  * @typedef {{name: string, details: string, ending: string, hasEnded: boolean, isEncrypted: boolean,
  *            usesAcks: boolean, usesPrefetch: boolean, marks: Mark[], cells: Cell[], links: Link[]}} Connection
  * @typedef {{address: string, published: number | null, delivered: number | null, redelivered: number | null,
- *            drawn: number, waiting: number | null, marks: Mark[], cells: Cell[]}} Queue
+ *             waiting: number | null, marks: Mark[], cells: Cell[]}} Queue
  * @typedef {{count: number, marks: Mark[], cells: Cell[]}} AllConnections
  * @typedef {{allConnections: AllConnections | null, clients: {name: string, connections: Connection[]}[],
  *            queues: Queue[], leftOut: {connections: number, links: number, queues: number}}} Timeline
@@ -64,8 +64,9 @@ const QUEUE = {
 };
 const CONNECTIONS = {
     opened: 4,
-    open: 5,
-    mostOpen: 6
+    withoutFrames: 5,
+    open: 6,
+    mostOpen: 7
 };
 
 // A shape for each, so that colour is never the only signal.

@@ -19,8 +19,7 @@ const gateItem = ({name, result, reasons}) => {
 
 const header = () => html(
     "header", {}, html("h1", {}, sign(report.headline.severity), report.headline.text),
-    html("p", {class: "faint"}, `mqlens: ${report.totals}.`,
-         report.stall && ` A wait counts as a stall from ${report.stall} on (--stall).`),
+    html("p", {class: "faint"}, `mqlens: ${report.totals}. ${report.stall}`),
     box("The gates of the check", "gates", report.gates.map(gateItem)),
     box("Not checked", "unchecked", [...report.unchecked, ...report.log].map(text => html("li", {}, text))),
     report.omission && html("p", {class: "faint"}, report.omission));

@@ -16,7 +16,8 @@
 
 /** @type {(link: Link, connection: Connection) => Track[]} */
 const linkTracks = (link, connection) => {
-    const end = link.ended ?? connection.cells[1][CELL.at];
+    // A consumer may still acknowledge after its cancel.
+    const end = Math.max(link.ended ?? connection.cells[1][CELL.at], link.cells.at(-1)?.[CELL.at] ?? 0);
     const moved = {publish: "published", consume: "delivered"}[link.direction] ?? "messages";
     const [answered, awaiting] = !connection.usesAcks           ? ["settled", "unsettled"]
                                  : link.direction === "publish" ? ["confirmed", "unconfirmed"]
@@ -74,16 +75,20 @@ const connectionLanes = connection => {
 
 /** @type {(queue: Queue) => Lane} */
 const queueLane = queue => {
-    const waiting = level("waiting", "area", QUEUE.waiting, QUEUE.mostWaiting, report.axis.end);
+    const isWhole = queue.waiting === (queue.cells.at(-1)?.[QUEUE.waiting] ?? 0);
+    const waiting = level(isWhole ? "waiting" : "seen waiting", "area", QUEUE.waiting, QUEUE.mostWaiting,
+                          report.axis.end);
     const again = queue.redelivered ? ` (${numberText(queue.redelivered)} again)` : "";
-    const unseen = (queue.published ?? queue.drawn) - queue.drawn;
+
     return {
         kind: "queue",
         title: queue.address,
         details: [
             listed(`${figureText(queue.published)} in`, `${figureText(queue.delivered)} out${again}`,
                    queue.waiting !== null && `${numberText(queue.waiting)} waiting at the end`),
-            unseen > 0 ? `Not drawn: ${numberText(unseen)} that were not seen to come out.` : "",
+            isWhole
+                ? ""
+                : "More may wait than the chart shows. It has only the messages whose first wait is in the capture.",
         ],
         marks: queue.marks,
         cells: queue.cells,
@@ -100,7 +105,11 @@ const allConnectionsLane = ({count, marks, cells}) => ({
     marks,
     cells,
     tracks: [
-        bars("opened", [{column: CONNECTIONS.opened, kind: "messages", verb: "opened"}]),
+        bars("opened",
+             [
+                 {column: CONNECTIONS.opened, kind: "messages", verb: "opened"},
+                 {column: CONNECTIONS.withoutFrames, kind: "refused", verb: "that carried no frame"}
+             ]),
         level("open", "area", CONNECTIONS.open, CONNECTIONS.mostOpen, report.axis.end),
     ],
     pitch: 36,

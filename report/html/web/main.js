@@ -14,7 +14,8 @@ const printEverything = () => {
 
 {
     // A cause looks for its mark among the lanes, so these come first.
-    const charts = report.timeline.clients.length > 0 && timeline();
+    const charts =
+        (report.timeline.clients.length > 0 || report.timeline.allConnections !== null) && timeline();
     const {above, below} = causeCards();
     const page = [
         header(), ...above, charts, below, tableSection("Queues", report.queues),

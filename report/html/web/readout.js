@@ -54,10 +54,11 @@ const linesFor = (lane, {tick, here}) => {
         const span = mark.spans.find(([start, end]) => tick <= end && until >= start);
         return span ? [`${SIGNS[mark.severity]} ${markText(mark, span)}, first in ${mark.place}`] : [];
     });
-    if (here.length === 0 && lane.end && tick > lane.end.at) {
+    if (here.length === 0 && lane.end && tick > lane.end.at && latest === lane.cells.at(-1)) {
         return [when, `Earlier: ${lane.end.text}`, ...findings];
     }
-    const values = latest ? listed(...lane.tracks.map(track => track.read(here, latest))) : "Nothing yet";
+    const values = latest ? listed(...lane.tracks.map(track => track.read(here, latest))) || "No message here"
+                          : "Nothing yet";
     const since = here.length === 0 && latest ? [`Last event: ${eventsText([latest])}`] : [];
     return [when, values, ...since, ...findings];
 };

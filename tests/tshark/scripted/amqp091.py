@@ -86,13 +86,13 @@ def open_channel(peers, channel=1):
     return ask(peers, 20, 10, short(""), long(b""), channel)
 
 
-def start(peers, heartbeat=0, **login):
+def start(peers, heartbeat=0, virtual_host="/", **login):
     """The whole handshake, and channel 1."""
     greet(peers, **login)
     limits = struct.pack(">HIH", 2047, 131072, heartbeat)
     peers.server(method(10, 30, limits))
     peers.client(method(10, 31, limits))
-    ask(peers, 10, 40, short("/") + short("") + b"\0", short(""))
+    ask(peers, 10, 40, short(virtual_host) + short("") + b"\0", short(""))
     open_channel(peers)
     return peers
 

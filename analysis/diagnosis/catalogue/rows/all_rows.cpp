@@ -58,7 +58,7 @@ static_assert(std::ranges::max(variant_positions) < variant_rows.size(), "An id 
 template <FindingId Id>
 constexpr void check_row() {
     constexpr Variant row = variant_rows[variant_positions[static_cast<std::size_t>(Id)]];
-    static_assert(fits_values(Id, {row.wording, row.advice}),
+    static_assert(fits_values(Id, {row.wording, row.advice, row.summary}),
                   "The row must use all the values that finding_ids.def names, and no others");
 }
 

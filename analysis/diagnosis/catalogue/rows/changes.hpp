@@ -28,7 +28,7 @@ inline constexpr auto change_kinds = std::to_array<KindInfo>({
      .summary = "A consumer read the same messages again",
      .roles = {Role::pattern},
      .meaning = "A client resumes a stream at the position where it had begun before, and gets 10 messages "
-                "again. From any other earlier position, it takes 100.",
+                "again. If it resumes at another old position, the finding needs 100 repeated messages.",
      .not_raised_for = "The few messages since its last checkpoint; another reader",
      .what_to_do = "Store the position, and resume from it."},
     {.kind = Kind::stopped,
@@ -38,9 +38,9 @@ inline constexpr auto change_kinds = std::to_array<KindInfo>({
      .summary = "A steady flow of messages ended",
      .roles = {Role::pattern, Role::fallback},
      .evidence = Evidence::packets,
-     .meaning =
-         "A steady flow ends for the stall time and for ten times its longest pause, while its link stays "
-         "open. A refusal came just before, or messages are waiting. No other finding explains it.",
+     .meaning = "A steady flow of messages stops while its link stays open. The stop is longer than both the "
+                "stall time and ten times any earlier pause. A refusal came just before, or messages are "
+                "waiting. No other finding explains it.",
      .not_raised_for = "A publisher that has finished; a consumer whose queue is empty",
      .what_to_do = "Look at the side that must act next."},
 });
@@ -50,8 +50,8 @@ inline constexpr auto change_variants = std::to_array<Variant>({
      .wording = "{Party} had consumed from {place} since {consumed_in}, and lost that consumer in "
                 "{ended_in}. It {is_same_connection|has connected again|is still connected}, but for "
                 "{duration} it has started no new consumer.",
-     .advice = "Look at the client's recovery code. It must consume again after a reconnect, a closed "
-               "{uses_acks|link|channel} or a cancel."},
+     .advice = "Look at the client's recovery code. It must consume again after a reconnect, {uses_acks|a "
+               "closed link|{uses_prefetch|an error|a closed channel}} or a cancel."},
     {.id = FindingId::not_resumed_binding,
      .wording = "{Party} came back and consumes from {place}, but has not bound that queue. It has got "
                 "nothing for {duration}. Its earlier queue {bound_queue} was bound to {exchange}, and was "

@@ -33,11 +33,11 @@ inline constexpr auto ending_kinds = std::to_array<KindInfo>({
      .name = "connection_lost",
      .severity = Severity::warning,
      .rank = Rank::ending,
-     .summary = "A connection ended without a close",
+     .summary = "A connection was cut without a close frame",
      .roles = {Role::ending},
-     .meaning = "A TCP FIN or reset came without a close. It counts if it is from the broker. From a client, "
-                "it counts if the client had unfinished work, was in its handshake or in the middle of a "
-                "message, or had long been silent.",
+     .meaning = "A TCP FIN or reset came without a close frame. That is always a finding if it came from the "
+                "broker. From a client, it is one only if the client had unfinished work, was in its "
+                "handshake or in the middle of a message, or had long been silent.",
      .usual_causes = "A process that was killed; a proxy's idle limit",
      .what_to_do = "See whether a process died at that time, or a proxy dropped the connection."},
     {.kind = Kind::link_stolen,
@@ -114,7 +114,7 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
      .advice = "See why that client deleted it. The consumer must declare the queue and consume again."},
 
     {.id = FindingId::peer_closed_aborted,
-     .wording = "{Party} says that its client left without a close. The capture does not show that."},
+     .wording = "{Party} says that its client left without a close frame. The capture does not show that."},
     {.id = FindingId::peer_closed_consumer_in_doubt,
      .wording = "{Party} cancelled the consumer of {place}. The capture does not show whether the client "
                 "itself deleted the queue."},
@@ -130,7 +130,7 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
     {.id = FindingId::peer_closed_unseen_attach_timed_out,
      .wording = "{Party} timed out an attach for {place} that is not in the capture. That is usual if the "
                 "attach asked for any free session on an idle queue."},
-    {.id = FindingId::peer_closed_without_close, .wording = "{Party} left without a close."},
+    {.id = FindingId::peer_closed_without_close, .wording = "{Party} left without a close frame."},
     {.id = FindingId::peer_closed_idle_despite_renewals,
      .wording = "The client had renewed a lock {renewals:time}, starting in {first_renewal}. The renewals "
                 "did not name the link, so the broker counted the link as idle.",
@@ -139,20 +139,20 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
     {.id = FindingId::connection_lost_after_credentials,
      .advice = "Check the credentials. Some brokers refuse a login by hanging up."},
     {.id = FindingId::connection_lost_after_silence,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close. Before that it had sent "
-                "nothing for {silence}, since {last_frame}.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame. Before that it had "
+                "sent nothing for {silence}, since {last_frame}.",
      .advice = "See whether its process was frozen, and then killed."},
     {.id = FindingId::connection_lost_at_risk_deliveries,
      .wording = "In the last {span}, the client had got {messages:message} from {address}{is_certain| and "
-                "acknowledged none. If it consumes without acknowledgements, those| that need no "
-                "acknowledgement. Those} that it had not finished are lost."},
+                "acknowledged none. If it consumes without acknowledgements, any|, with no acknowledgement "
+                "needed. Any} that it had not finished are lost."},
     {.id = FindingId::connection_lost_at_risk_publishes,
      .wording =
          "In the last {span}, the client had published {messages:message} to {address} {is_certain|that were "
-         "not seen to be confirmed|without confirms}. Those that were still on their way are lost."},
+         "not seen to be confirmed|without confirms}. Any that were still on their way are lost."},
     {.id = FindingId::connection_lost_awaiting_outcomes,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close. It was still waiting for "
-                "{uses_acks|the outcome|the confirm} of {messages:message} to {place}.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame. It was still waiting "
+                "for {uses_acks|the outcome|the confirm} of {messages:message} to {place}.",
      .advice = "See whether its process died at that time."},
     {.id = FindingId::connection_lost_broker_in_handshake,
      .wording = "{Party} {is_reset|hung up|reset the connection} in the handshake{preceding}.",
@@ -164,7 +164,7 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
      .advice = "Compare the SASL and TLS settings of both sides, and look in the broker's log.",
      .is_refusal = true},
     {.id = FindingId::connection_lost_by_broker,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close{preceding}.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame{preceding}.",
      .advice = "See whether the broker's process died at that time. If not, look for a proxy on the way that "
                "dropped the connection."},
     {.id = FindingId::connection_lost_client_in_handshake,
@@ -178,22 +178,21 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
      .wording = "{Party} {is_reset|hung up|reset the connection} before it had read all the data.",
      .advice = "See whether its process was killed at that time."},
     {.id = FindingId::connection_lost_encrypted_after_silence,
-     .wording =
-         "{Party} {is_reset|hung up|reset the connection} without a close, {silence} after its last data.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame, {silence} after its "
+                "last data.",
      .advice = "Look in its log, and have the client send heartbeats. Either the process died, or an idle "
                "timeout ran out in it or in a device on the way."},
     {.id = FindingId::connection_lost_holding_messages,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close while it held "
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame while it held "
                 "{messages:message} from {place}.",
      .advice = "See whether its process died at that time."},
     {.id = FindingId::connection_lost_idle_client,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close. The client had sent "
-                "nothing for {silence}, since {last_frame}. The broker had asked for no heartbeats.",
-     .advice = "Have the client send heartbeats anyway. Either the broker died, or an idle timeout ran out "
-               "in it or in a device on the way."},
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame. The client had sent nothing for {silence}, since {last_frame}. The capture shows no heartbeats being agreed.",
+     .advice = "Turn heartbeats on in the client. Either the broker died, or an idle timeout ran out in it "
+               "or in a device on the way."},
     {.id = FindingId::connection_lost_in_transaction,
-     .wording =
-         "{Party} {is_reset|hung up|reset the connection} without a close, in the middle of a transaction.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame, in the middle of a "
+                "transaction.",
      .advice = "See whether its process died at that time."},
     {.id = FindingId::connection_lost_in_message,
      .wording = "{Party} {is_reset|hung up|reset the connection} in the middle of a message, after "
@@ -208,18 +207,17 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
                "mechanisms installed.",
      .is_refusal = true},
     {.id = FindingId::connection_lost_open_request,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close, while {request} had no "
-                "answer yet.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame, while {request} had "
+                "no answer yet.",
      .advice = "See whether its process died at that time, or it gave up waiting."},
     {.id = FindingId::connection_lost_small_frame_max,
      .wording = "The client had asked for a frame-max of {frame_max} in {asked_in}.",
      .advice = "Raise frame-max, or update the library. RabbitMQ 4.1 and later want at least 8192."},
     {.id = FindingId::connection_lost_after_same_time,
-     .wording =
-         "Each time, it happened after {time} {is_silence|from the start of the connection|of silence}.",
+     .wording = "It mostly happened after {time} {is_silence|from the start of the connection|of silence}.",
      .advice = "{is_silence|Look for a proxy or a load balancer that limits the age of a connection to "
-               "{time}|Send heartbeats more often than every {time}. This is an idle timeout of {time}, most "
-               "likely in a proxy or a load balancer}."},
+               "{time}|Have the client send heartbeats, at an interval well under {time}. This is an idle "
+               "timeout of {time}, most likely in a proxy or a load balancer}."},
 
     {.id = FindingId::link_stolen_by_attach,
      .wording = "{is_same_client|Client {client}|The same client} took it with the attach in {attach}.",

@@ -40,7 +40,7 @@ inline constexpr auto frame_violation_kinds = std::to_array<KindInfo>({
      .log_must_show = {Omission::encoding},
      .meaning = "A frame is over the size that the peer announced.",
      .usual_causes = "A library that does not split messages",
-     .what_to_do = "Lower the sender's frame size, or raise the receiver's."},
+     .what_to_do = "Make the frame smaller, or raise the receiver's limit."},
     {.kind = Kind::message_too_large,
      .name = "message_too_large",
      .severity = Severity::error,
@@ -49,7 +49,7 @@ inline constexpr auto frame_violation_kinds = std::to_array<KindInfo>({
      .roles = {Role::violation},
      .meaning = "A message is over the size that the peer announced.",
      .usual_causes = "A large body",
-     .what_to_do = "Make the message smaller, or raise the broker's limit."},
+     .what_to_do = "Make the message smaller, or raise the receiver's limit."},
 });
 
 inline constexpr auto frame_violation_variants = std::to_array<Variant>({

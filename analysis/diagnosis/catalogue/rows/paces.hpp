@@ -43,8 +43,8 @@ inline constexpr auto pace_variants = std::to_array<Variant>({
      .wording = "{Party} {is_publisher|gets messages from|publishes to} {place} {is_one|{most} at a time|one "
                 "at a time}. With a round trip of {round_trip}, that limits the rate to {rate}. The "
                 "{is_publisher|handler|broker} takes at most {receiver_time} for each message.",
-     .advice = "{is_publisher|Raise its prefetch{uses_prefetch| (credit)|}, so that more messages are on "
-               "their way at once|Publish more messages before waiting for their confirms}."},
+     .advice = "{is_publisher|Raise its prefetch{uses_prefetch| (credit)|} above {most}, so that more "
+               "messages are on their way at once|Publish more messages before waiting for their confirms}."},
     {.id = FindingId::slow_link_gets,
      .wording = "{Party} asks for each message from {place} separately. With a round trip of {round_trip}, "
                 "that limits the rate to {rate}.",

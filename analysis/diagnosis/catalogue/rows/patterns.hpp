@@ -25,13 +25,14 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .name = "undelivered",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "The broker accepts messages and does not deliver them",
+     .summary = "Published messages are never delivered",
      .roles = {Role::pattern},
      .evidence = Evidence::packets,
-     .meaning = "The broker accepts messages that are never delivered, and the capture shows why. The queue "
-                "has had no consumer for the stall time. Or it is deleted, unbound, or past its length or "
-                "time to live. Or its consumer waits in another virtual host. Or the routing key has "
-                "changed, or is nearly that of a binding. Or the id had been used before.",
+     .meaning =
+         "The broker accepts messages that are never delivered, and the capture shows why. The queue has had "
+         "no consumer for the stall time. Or it is deleted, unbound, or past its length or time to live. Or "
+         "its consumer waits in another virtual host. Or the routing key has changed, or is nearly that of a "
+         "binding. Or the broker dropped a message as a duplicate, because its id had been used before.",
      .not_raised_for = "A publisher alone in a capture; a queue that only delays messages; a subscriber's "
                        "temporary queue that is deleted when it leaves",
      .what_to_do = "Check the routing key, the bindings, and that the queue has a consumer."},
@@ -42,9 +43,9 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .summary = "A queue is growing",
      .roles = {Role::pattern},
      .waits_for = {Resource::queue},
-     .meaning = "Messages wait longer than the stall time, and at the end a tenth more goes in than comes "
-                "out. Or the broker's count of a queue's messages keeps rising for that long. Or messages "
-                "collect like that inside a consumer with a large prefetch.",
+     .meaning = "Messages wait longer than the stall time, and at the end the rate of publishes is 10% above "
+                "that of deliveries. Or the broker's count of a queue's messages keeps rising for that long. "
+                "Or messages collect like that inside a consumer with a large prefetch.",
      .not_raised_for = "A burst that drains; messages that an unseen consumer may have had",
      .what_to_do = "Add consumers, or speed them up."},
     {.kind = Kind::uneven_dispatch,
@@ -88,7 +89,7 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .name = "churn",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "A client keeps opening and closing its connections, channels or consumers",
+     .summary = "Connections, channels, publishers or consumers are opened and closed again and again",
      .roles = {Role::pattern},
      .meaning = "A host opens 20 connections, or a connection opens 20 sessions, channels or links, for one "
                 "purpose. Each is closed after at most two messages, or each fails in the same way.",
@@ -98,13 +99,13 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
      .name = "leak",
      .severity = Severity::warning,
      .rank = Rank::pattern,
-     .summary = "A client keeps opening connections, channels or consumers, and leaves them idle",
+     .summary = "Connections, channels, publishers or consumers are opened and left idle",
      .roles = {Role::pattern},
      .log_must_show = {Omission::times},
      .meaning = "10 connections, sessions, channels or links are opened for one purpose while the earlier "
                 "ones are idle.",
-     .not_raised_for =
-         "A pool that is opened quickly, and then used or used again without growing; many addresses",
+     .not_raised_for = "A pool that is opened quickly and then used; a pool that is used again and does not "
+                       "grow; links to many different addresses",
      .what_to_do = "Close them, or use only one."},
     {.kind = Kind::throttled,
      .name = "throttled",
@@ -123,7 +124,7 @@ inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::redelivery_loop_message,
      .wording = "Consumer {client}{is_same_client|, like others before it,|} keeps failing on {message} from "
                 "{place}{others||, and on {others:other}}. It was delivered {attempts} times, the last time "
-                "in {latest}, and came back {outcome}.",
+                "in {latest}, and was not accepted (outcome: {outcome}).",
      .advice = "See why the handler fails on it. {is_handed_back|Give the queue a delivery limit and a "
                "dead-letter address|After a few attempts, reject it without requeue. A delivery limit may "
                "not count a {uses_acks|release|nack}}."},
@@ -134,6 +135,12 @@ inline constexpr auto pattern_variants = std::to_array<Variant>({
          "the last time in {latest}. Each time, a consumer such as {client} had just received it.",
      .advice =
          "Look for shovels or forwarders that feed each other, or a handler that retries without a limit."},
+    {.id = FindingId::redelivery_loop_dead_lettered,
+     .wording = "The loop is over: the broker dead-lettered the message, and it was delivered from {queue} "
+                "in {delivered_in}.",
+     .advice = "See why the handler fails on it. If that many attempts take too long, lower the queue's "
+               "delivery limit.",
+     .summary = "A message kept coming back until it was dead-lettered"},
     {.id = FindingId::redelivery_loop_through_dead_letters,
      .wording = "Each time, a dead-letter exchange brings it back.",
      .advice = "See why the handler fails on it. Let the handler give up after some attempts. The header "
@@ -156,7 +163,7 @@ inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::undelivered_key_changed,
      .wording = "Client {client} published {count:message} to {place} in {duration}, and none was delivered. "
                 "Until {last_earlier}, {earlier_count:message} went to {earlier_address} instead, and were "
-                "delivered. Their consumer {consumer} has got none since.",
+                "delivered. Since then, the consumer {consumer} has got no message.",
      .advice = "Compare the new routing key with the queue's name and bindings. Publish with the flag "
                "mandatory, so that the broker returns what it cannot route."},
     {.id = FindingId::undelivered_misspelt,
@@ -217,31 +224,31 @@ inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::uneven_dispatch_idle_consumer,
      .wording =
          "Consumer {client} held {held:message} from {place} for {duration}. Meanwhile {idle_client|another "
-         "of its consumers|{idle_client}} had {uses_prefetch|credit|room} and nothing to do.",
+         "of its consumers|{idle_client}} could take more messages, and had nothing to do.",
      .advice =
-         "{has_settled_any|See whether it is stuck, because it has {uses_acks|settled|acknowledged} none. "
-         "|}Lower its prefetch{uses_prefetch| (credit)|}, so that the other messages stay in the queue."},
+         "{has_settled_any|See whether {client} is stuck, because it has {uses_acks|settled|acknowledged} "
+         "none. |}Lower the prefetch of {client}, so that the other messages stay in the queue."},
 
     {.id = FindingId::duplicate_publish,
-     .wording = "Client {client} published {count:message} to {place} again. {are_several|It is|The first "
-                "is} {message}, which was already published in {original}.{was_confirmed| "
-                "{has_reconnected|That publish had no {uses_acks|outcome|confirm} yet|Its earlier connection "
-                "had ended without {uses_acks|an outcome|a confirm} for that publish}.|}",
+     .wording =
+         "Client {client} published {count:message} to {place} again. {are_several|It is|The first is} "
+         "{message}, which was already published in {original}.{has_reconnected|| The client had reconnected "
+         "in between.}{was_confirmed| The first publish had got no {uses_acks|outcome|confirm}.|}",
      .advice =
          "Have the consumers or the broker drop repeats by their id. Otherwise consumers may get both."},
 
     {.id = FindingId::expired_behind_longer_delay,
-     .wording = "The delay queue {place} let {count:message} out late. The first is {message}, sent in "
-                "{sent}. It was to wait {time_to_live}, and waited {waited}.",
+     .wording = "The delay queue {place} let {count:message} out late. {count|It|It|The first} is {message}, "
+                "sent in {sent}. It was to wait {time_to_live}, and waited {waited}.",
      .advice = "Use one queue for each delay. A message expires only at the front of its queue, so a message "
                "with a longer time to live holds it back."},
     {.id = FindingId::expired_dead_lettered,
      .wording = "{count:message} expired{source|| in {source}} and went to {destination|a dead-letter "
-                "queue|{destination}}. The first is {message}{time_to_live||, with a time to live of "
-                "{time_to_live}}.",
+                "queue|{destination}}. {count|It|It|The first} is {message}{time_to_live||, with a time to "
+                "live of {time_to_live}}.",
      .advice = "Look for a consumer that is missing or slow, or a time to live that is too short."},
     {.id = FindingId::expired_when_delivered,
-     .wording = "{count:message} from {place} had expired when delivered. The first is "
+     .wording = "{count:message} from {place} had expired when delivered. {count|It|It|The first} is "
                 "{message}{time_to_live||, with a time to live of {time_to_live}}. It was late by {late_by}.",
      .advice = "See why they waited, and compare the clocks of the hosts. The consumer's library may drop "
                "such messages without an error."},
@@ -249,17 +256,20 @@ inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::churn_failing,
      .wording = "Client {client} opened and closed {opened} {resource}s{purpose} in {duration}. Each failed "
                 "in the same way ({failure}).",
-     .advice = "Have the client wait longer between attempts, or give up."},
+     .advice = "Have the client wait longer between attempts, or give up.",
+     .summary = "A client keeps opening and closing {resource}s"},
     {.id = FindingId::churn_short_lived,
      .wording = "Client {client} opened and closed {opened} {resource}s{purpose} in {duration}, for "
                 "{messages:message} in all.",
-     .advice = "Keep one {resource} open, and use it again."},
+     .advice = "Keep one {resource} open, and use it again.",
+     .summary = "A client keeps opening and closing {resource}s"},
 
     {.id = FindingId::leak_idle,
      .wording = "Client {client} opened {opened} {resource}s{purpose} in {duration}, and left the earlier "
                 "ones open and idle.",
      .advice = "Close each {resource} after use, or keep one and use it again. Otherwise the client will "
-               "reach the broker's limit."},
+               "reach the broker's limit.",
+     .summary = "A client keeps opening {resource}s, and leaves them idle"},
 
     {.id = FindingId::throttled_publisher,
      .wording = "{Party} kept the publisher to {place} without credit for {waited} of {duration}, in {waits} "

@@ -21,8 +21,7 @@ inline constexpr auto refusal_kinds = std::to_array<KindInfo>({
      .meaning = "An attach was answered without a source or target, and then detached. The finding is on the "
                 "request. It is not raised when Service Bus has no session available.",
      .usual_causes = "A missing queue; no permission; an unsupported settle mode",
-     .what_to_do = "Start from the broker's error. If that does not help, check the address and the user's "
-                   "permissions for it."},
+     .what_to_do = "Start from the broker's error. Its log may say more."},
     {.kind = Kind::request_failed,
      .name = "request_failed",
      .severity = Severity::warning,
@@ -191,10 +190,11 @@ inline constexpr auto refusal_variants = std::to_array<Variant>({
     {.id = FindingId::dead_lettered_with_reason, .wording = "{Party} dead-lettered {messages}: {reason}."},
 
     {.id = FindingId::rolled_back_acknowledgements,
-     .wording = "{Party} {reason}. That undoes {acknowledgements:acknowledgement}, starting with {first}."},
+     .wording = "{Party} {reason}. That undoes {acknowledgements:acknowledgement} ({acknowledgements|||the "
+                "first }in {first})."},
     {.id = FindingId::rolled_back_messages,
      .wording = "{Party} {reason}. That undoes the {is_publish|{uses_acks|outcome|acknowledgement}|sending} "
-                "of {count:message} on {place}, starting with {first}."},
+                "of {count:message} on {place} ({count|||the first }in {first})."},
 
     {.id = FindingId::lock_expired_at_settlement,
      .wording = "Consumer{name} on {place} got a message in {sent}, and settled it at {settled_at}. Its lock "

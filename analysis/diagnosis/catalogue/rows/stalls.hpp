@@ -32,7 +32,7 @@ inline constexpr auto stall_kinds = std::to_array<KindInfo>({
      .name = "idle_timeout",
      .severity = Severity::warning,
      .rank = Rank::stall,
-     .summary = "One side stayed silent past the timeout",
+     .summary = "One side stayed silent for too long",
      .roles = {Role::missed_deadline},
      .blocks = {Resource::peer},
      .waits_for = {Resource::socket},
@@ -46,7 +46,7 @@ inline constexpr auto stall_kinds = std::to_array<KindInfo>({
      .name = "credit_stall",
      .severity = Severity::warning,
      .rank = Rank::stall,
-     .summary = "A receiver stopped taking messages",
+     .summary = "The receiver allowed no more messages",
      .roles = {Role::wait},
      .blocks = {Resource::credit, Resource::queue},
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window},
@@ -81,6 +81,8 @@ inline constexpr auto stall_kinds = std::to_array<KindInfo>({
      .what_to_do = "Look at the broker's memory and disk."},
 });
 
+inline constexpr std::string_view consumer_stopped = "A consumer stopped taking messages";
+
 inline constexpr auto stall_variants = std::to_array<Variant>({
     {.id = FindingId::unreachable_lost_publishes,
      .wording = "At least {messages:message} to {address} never arrived. The client does not use confirms, "
@@ -107,10 +109,11 @@ inline constexpr auto stall_variants = std::to_array<Variant>({
                "before the client starts to consume."},
 
     {.id = FindingId::idle_timeout_just_missed,
-     .wording = "{Party} was silent for {duration} after {last_frame}. Then {peer} ended the connection, "
-                "just as the timeout of {interval} from {announced_in} ran out.",
-     .advice = "Announce half of the real timeout, so that heartbeats arrive in time. Now one side sends "
-               "them at the last moment, or the other side allows no margin."},
+     .wording =
+         "{Party} was silent for {duration} after {last_frame}. In {announced_in}, {peer} had asked it to "
+         "send something every {interval}. As soon as that time ran out, {peer} ended the connection.",
+     .advice = "Have {party} send heartbeats more often, or have {peer} ask for them at half of its real "
+               "timeout. As it is, a heartbeat that is a little late ends the connection."},
     {.id = FindingId::idle_timeout_silent,
      .wording = "{Party} was silent for {duration} after {last_frame}. It had been asked in {announced_in} "
                 "to send something every {interval}.",
@@ -119,31 +122,37 @@ inline constexpr auto stall_variants = std::to_array<Variant>({
     {.id = FindingId::credit_stall_consumer_busy,
      .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in {began}. It "
                 "still held {held:message} that it had not {uses_acks|settled|acknowledged}.",
-     .advice = "Look for a handler that is stuck or slow."},
+     .advice = "Look for a handler that is stuck or slow.",
+     .summary = consumer_stopped},
     {.id = FindingId::credit_stall_consumer_idle,
-     .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in {began}. It had "
-                "{uses_acks|settled|acknowledged} every message that it received. Without credit, the broker "
-                "may not send it more.",
-     .advice = "See how the consumer grants new credit, or whether it has stopped asking for messages."},
+     .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in {began}. It was "
+                "not seen to hold any {uses_acks|unsettled|unacknowledged} message. Without credit, the "
+                "broker may not send it more.",
+     .advice = "See how the consumer grants new credit, or whether it has stopped asking for messages.",
+     .summary = consumer_stopped},
     {.id = FindingId::credit_stall_consumer_never_granted,
      .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in {began}. "
                 "Without credit, the broker may not send it anything.{has_available|| The broker said that "
                 "it has messages.}",
-     .advice = "See whether its prefetch is 0, or whether it never started to receive."},
+     .advice = "See whether its prefetch is 0, or whether it never started to receive.",
+     .summary = "A consumer never asked for messages"},
     {.id = FindingId::credit_stall_in_state,
      .wording =
          "Consumer{name} on {place} has acknowledged nothing for at least {silence}. The broker's state says "
          "that its prefetch window of {prefetch} is full, and that the queue has {ready:message} ready.",
-     .advice = "Look for a handler that is stuck or slow, or that does not acknowledge."},
+     .advice = "Look for a handler that is stuck or slow, or that does not acknowledge.",
+     .summary = consumer_stopped},
     {.id = FindingId::credit_stall_prefetch_full,
      .wording =
-         "Consumer{name} on {place} kept its prefetch window full for {duration}, starting in {began}. It "
-         "held as many unacknowledged messages as its prefetch allows, so the broker could send it nothing.",
-     .advice = "Look for a handler that is stuck or slow, or that does not acknowledge."},
+         "Consumer{name} on {place} kept its prefetch window full for {duration}, starting in {began}. The "
+         "limit on unacknowledged messages was reached, so the broker could send it nothing.",
+     .advice = "Look for a handler that is stuck or slow, or that does not acknowledge.",
+     .summary = consumer_stopped},
     {.id = FindingId::credit_stall_publisher,
      .wording = "{Party} granted the publisher to {place} no credit for {duration} after {since} in {began}. "
                 "Without credit, the publisher may not send.",
-     .advice_by_product = no_credit_to_publish},
+     .advice_by_product = no_credit_to_publish,
+     .summary = "A publisher was not allowed to send"},
 
     {.id = FindingId::window_stall_broker,
      .wording = "{Party} kept its session window closed for {duration}, starting in {began}. In that time "
@@ -159,9 +168,9 @@ inline constexpr auto stall_variants = std::to_array<Variant>({
      .advice = "Settle each message. Some libraries open the window only as messages are settled. More link "
                "credit will not help."},
     {.id = FindingId::window_stall_held_delivery,
-     .wording = "It has held a message from {address} for {held}, since {sent}.",
-     .advice = "Settle that message, or give its link a session of its own. Some libraries do not move the "
-               "window past the oldest unsettled message."},
+     .wording = "The consumer has held a message from {address} for {held}, since {sent}.",
+     .advice = "Settle that message, or give the consumer of {address} a session of its own. In some "
+               "libraries, one old unsettled message blocks all the links of its session."},
 
     {.id = FindingId::publish_paused_in_state,
      .wording =

@@ -47,7 +47,7 @@ inline constexpr auto state_violation_kinds = std::to_array<KindInfo>({
      .name = "bad_channel",
      .severity = Severity::error,
      .rank = Rank::fault,
-     .summary = "A channel is not open, in use or too high",
+     .summary = "A channel is used in a way that is not allowed",
      .roles = {Role::violation},
      .protocols = amqp_and_amqp091,
      .log_must_show = {Omission::order},
@@ -105,7 +105,7 @@ inline constexpr auto state_violation_kinds = std::to_array<KindInfo>({
      .summary = "An ack or nack is for an unknown tag",
      .roles = {Role::violation},
      .protocols = amqp091_and_firemq,
-     .meaning = "A single `ack` or `nack` names a tag that does not wait for one.",
+     .meaning = "A single `ack` or `nack` has a delivery tag that is unknown, or was already acknowledged.",
      .usual_causes = "A double ack; a `no_ack` delivery; a tag from an earlier connection",
      .what_to_do = "Acknowledge each delivery once, on the channel that it came on."},
     {.kind = Kind::terms_differ,
@@ -173,7 +173,8 @@ inline constexpr auto state_violation_variants = std::to_array<Variant>({
      .advice = "Look for two threads that open channels on one connection."},
     {.id = FindingId::bad_channel_wrong_for_method,
      .wording = "{Party} sent {method} on channel {channel}. {is_of_connection|That channel is only for the "
-                "connection's own methods|That method belongs on channel 0}."},
+                "connection's own methods|That method belongs on channel 0}.",
+     .advice = "Report this to the authors of the sender's library."},
 
     {.id = FindingId::bad_sequence_changed_in_delivery,
      .wording = "{Party} changed the {field} in the middle of a delivery on {place}. The delivery began in "

@@ -25,15 +25,15 @@ inline constexpr auto wait_kinds = std::to_array<KindInfo>({
      .name = "unsettled",
      .severity = Severity::warning,
      .rank = Rank::ending,
-     .summary = "A message was neither acknowledged nor rejected",
+     .summary = "Messages were neither acknowledged nor rejected",
      .roles = {Role::wait, Role::missed_deadline, Role::unfinished_work},
      .waits_for = {Resource::socket, Resource::peer, Resource::session_window, Resource::credit,
                    Resource::outcome},
      .meaning = "A message had no outcome or ack when its link, channel or connection ended. Or it was "
                 "passed over while later ones were settled. Or the broker took it back after its consumer "
                 "timeout. While a consumer is still open, it is raised in two cases. The consumer has "
-                "settled nothing at all for three times the stall time. Or it has stopped settling for twice "
-                "the stall time, and for ten times its longest wait before.",
+                "settled nothing at all for three times the stall time. Or its acks have stopped for longer "
+                "than both twice the stall time and ten times its longest earlier wait.",
      .usual_causes = "A handler that throws; closing without waiting for confirms",
      .what_to_do = "Start with the oldest message, and see what its receiver did with it."},
     {.kind = Kind::unanswered,
@@ -90,8 +90,9 @@ inline constexpr auto wait_variants = std::to_array<Variant>({
     {.id = FindingId::unsettled_by_open_consumer,
      .wording = "{Party} has {uses_acks|settled|acknowledged} none of the {count:message} that it got from "
                 "{place}. It got the oldest in {oldest}, {duration} ago.",
-     .advice = "Look for a handler that neither acknowledges nor rejects, unless it does so in large "
-               "batches. If the consumer ends now, the broker will deliver all those messages again."},
+     .advice =
+         "Look for a handler that neither acknowledges nor rejects. If it acknowledges in large batches, "
+         "this may be normal. If the consumer ends now, the broker will deliver all those messages again."},
     {.id = FindingId::unsettled_in_state,
      .wording = "Consumer{name} on {place} has acknowledged nothing for at least {silence}. The broker's "
                 "state says that it holds {held:message}, and has no prefetch limit.",
@@ -111,8 +112,8 @@ inline constexpr auto wait_variants = std::to_array<Variant>({
                 "{uses_acks|link|consumer} ended.",
      .advice = "Look for a handler that neither acknowledges nor rejects."},
     {.id = FindingId::unsettled_later_message,
-     .wording = "This message got no {uses_acks|outcome before its link|ack or confirm before its channel} "
-                "or connection ended.",
+     .wording = "This message got no {uses_acks|outcome before its link or|ack or confirm before "
+                "its{uses_prefetch|| channel or}} connection ended.",
      .advice = "Start with the finding on the oldest such message."},
     {.id = FindingId::unsettled_on_presettled_link,
      .wording = "{Party} {was_cut_short|never|had not yet} settled {count:message} on {place}. {is_one|The "
@@ -145,13 +146,14 @@ inline constexpr auto wait_variants = std::to_array<Variant>({
     {.id = FindingId::unsettled_publish,
      .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|confirmed} {count:message} to "
                 "{place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
-                "{uses_acks|link|channel or connection} ended. The publisher cannot know what was stored.",
+                "{uses_acks|link|{uses_prefetch||channel or }connection} ended. The publisher cannot know "
+                "what was stored.",
      .advice = "Look in the broker's log. Publish those messages again, and expect duplicates."},
     {.id = FindingId::unsettled_publisher_left,
      .wording = "{Party} {was_cut_short|never|had not yet} {uses_acks|settled|confirmed} {count:message} to "
                 "{place}. {is_one|The oldest|It} was sent in {oldest}, {duration} before the "
-                "{uses_acks|link|channel or connection} ended. The publisher left without waiting, and "
-                "cannot know what was stored.",
+                "{uses_acks|link|{uses_prefetch||channel or }connection} ended. The publisher left without "
+                "waiting, and cannot know what was stored.",
      .advice = "Have the publisher wait for every {uses_acks|outcome|confirm} before it closes."},
 
     {.id = FindingId::unanswered_ending,
@@ -166,8 +168,8 @@ inline constexpr auto wait_variants = std::to_array<Variant>({
      .advice = "{is_drain|Look in its log for the reason|The sender must answer a drain, even if it has "
                "nothing to send. Otherwise the receiver waits for ever}."},
     {.id = FindingId::unanswered_until_end,
-     .wording = "{Party} never answered {request}. The {uses_acks|link|channel} or connection ended "
-                "{duration} later.",
+     .wording = "{Party} never answered {request}. It was still unanswered {duration} later, when the "
+                "{uses_acks|link or |{uses_prefetch||channel or }}connection ended.",
      .advice = "{is_drain|Look in its log for the reason|The sender must answer a drain, even if it has "
                "nothing to send. Otherwise the receiver waits for ever}."},
     {.id = FindingId::unanswered_reply_without_id,

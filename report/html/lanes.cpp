@@ -113,9 +113,8 @@ public:
                 event.awaiting += awaits_outcome(*message, *lane) ? 1 : 0;
             }
             add(*lane, event, frame);
-            // A consumer that is cancelled has left, and may stop only with its channel.
             const bool stops = frame.id == frame.link->stopped_in;
-            if (!lane->ended && (stops || frame.time == frame.link->left_at)) {
+            if (!lane->ended && (stops || is_at_cancel(frame))) {
                 lane->ended = event.at;
                 lane->ended_by = stops ? frame.link->stopped_by : std::nullopt;
             }
@@ -131,6 +130,14 @@ public:
     }
 
 private:
+    // A consumer that is cancelled has left, but stops only with its channel.
+    [[nodiscard]] bool is_at_cancel(const analysis::traffic::FrameRecord& frame) const {
+        const Link& link = *frame.link;
+        return frame.time == link.left_at &&
+               (link.stopped_in == no_frame ? !link.stopped_by
+                                            : source_.history.frame(link.stopped_in).time > frame.time);
+    }
+
     // One that gets none awaits it only where the report knows so.
     bool awaits_outcome(const analysis::traffic::MessageRecord& message, LinkLane& lane) {
         const analysis::traffic::FrameRecord& sent = *message.sent;

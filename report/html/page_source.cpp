@@ -84,8 +84,10 @@ std::string PageSource::client_of(ConnectionId id) const {
 }
 
 std::string located_name(std::string_view address, const Location& location) {
-    return words(address, " (", location.broker, location.broker.empty() ? "" : ", ", "virtual host ",
-                 location.virtual_host.empty() ? "?" : location.virtual_host, ")");
+    const std::string host = location.virtual_host.empty() ? "" : "virtual host " + location.virtual_host;
+    const std::string place =
+        words(location.broker, location.broker.empty() || host.empty() ? "" : ", ", host);
+    return words(address, " (", place.empty() ? "?" : place, ")");
 }
 
 } // namespace mqlens::report

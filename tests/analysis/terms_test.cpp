@@ -260,7 +260,7 @@ TEST_CASE_METHOD(AmqpScript, "a stall says whether the consumer was holding mess
     }
     wait(11s);
     expect_first(has_finished ? "credit_stall" : "credit_stall(pending)", Party::client,
-                 {has_finished ? "not seen to hold any unsettled" : "held 1 message"});
+                 {has_finished ? "had settled the messages" : "held 1 message"});
 }
 
 TEST_CASE_METHOD(AmqpScript, "a drain ends only when the credit is used up") {

@@ -77,6 +77,7 @@ TEST_CASE_METHOD(AmqpScript, "a lane shows messages, outcomes and credit over ti
     wait(1s);
     client.settle(1, composite("released"));
     wait(1s);
+    client.grant(2, 3); // At the time of the detach, and no cancel.
     client.detach();
     broker.detach();
 

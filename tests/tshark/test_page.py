@@ -43,7 +43,7 @@ def test_each_frame_is_drawn_under_the_client_that_had_it(mqlens, browser):
     assert len(parts) > 1
     for part in parts:
         (stream,) = {streams[int(frame) - 1] for frame in re.findall(r"frame (\d+)", part)}
-        assert part.startswith(f"worker-{stream} (192.0.2.10:{49152 + int(stream)}) on stream {stream}")
+        assert part.startswith(f"worker-{stream} (192.0.2.10:{49152 + int(stream)}) on stream\xa0{stream}")
 
 
 def test_it_says_what_was_not_checked_and_which_gates_failed(mqlens, browser):

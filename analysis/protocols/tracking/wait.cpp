@@ -24,7 +24,7 @@ Finding describe_credit_stall(const Wait& wait) {
         return finding(FindingId::credit_stall_consumer_never_granted, since, wait.began,
                        wait.link->has_available);
     }
-    return finding(FindingId::credit_stall_consumer_idle, since, wait.began);
+    return finding(FindingId::credit_stall_consumer_idle, since, wait.began, wait.link->settlements > 0);
 }
 
 Finding describe_window_stall(const Wait& wait) {

@@ -43,7 +43,8 @@ const diagram = arrows => {
         if (arrow.client !== arrows[nth - 1]?.client) {
             const broker = hasOneBroker ? "broker" : `broker ${arrow.broker}`;
             const peers =
-                html("div", {class: "peers"}, html("span", {}, arrow.client), html("span", {}, broker));
+                html("div", {class: "peers"}, html("span", {}, arrow.client.replace(/ (?=\d+$)/, "\u00a0")),
+                     html("span", {}, broker));
             table.append(html("tbody", {}, html("tr", {}, html("th", {}), html("th", {}, peers))));
         }
         filled(table.lastElementChild ?? table, {}, [pauseRow(arrow, arrows[nth - 1]), arrowRow(arrow)]);

@@ -122,9 +122,9 @@ inline constexpr auto pattern_kinds = std::to_array<KindInfo>({
 
 inline constexpr auto pattern_variants = std::to_array<Variant>({
     {.id = FindingId::redelivery_loop_message,
-     .wording = "Consumer {client}{is_same_client|, like others before it,|} keeps failing on {message} from "
-                "{place}{others||, and on {others:other}}. It was delivered {attempts} times, the last time "
-                "in {latest}, and was not accepted (outcome: {outcome}).",
+     .wording = "Consumer {client}{is_same_client|, like others before it,|} failed again and again on "
+                "{message} from {place}{others||, and on {others:other}}. It was delivered {attempts} times, "
+                "the last time in {latest}, and was not accepted (outcome: {outcome}).",
      .advice = "See why the handler fails on it. {is_handed_back|Give the queue a delivery limit and a "
                "dead-letter address|After a few attempts, reject it without requeue. A delivery limit may "
                "not count a {uses_acks|release|nack}}."},

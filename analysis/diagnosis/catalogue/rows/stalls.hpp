@@ -125,9 +125,9 @@ inline constexpr auto stall_variants = std::to_array<Variant>({
      .advice = "Look for a handler that is stuck or slow.",
      .summary = consumer_stopped},
     {.id = FindingId::credit_stall_consumer_idle,
-     .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in {began}. It was "
-                "not seen to hold any {uses_acks|unsettled|unacknowledged} message. Without credit, the "
-                "broker may not send it more.",
+     .wording = "Consumer{name} on {place} granted no credit for {duration} after {since} in "
+                "{began}.{has_settled_any|| It had {uses_acks|settled|acknowledged} the messages that it "
+                "received.} Without credit, the broker may not send it more.",
      .advice = "See how the consumer grants new credit, or whether it has stopped asking for messages.",
      .summary = consumer_stopped},
     {.id = FindingId::credit_stall_consumer_never_granted,

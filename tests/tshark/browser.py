@@ -32,8 +32,8 @@ class Browser:
 
     def open(self, path, width=1280, height=900):
         # A window cannot be as narrow as a phone.
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                    {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         self.driver.get("about:blank")
         self.driver.get_log("performance")
         self.driver.get(path.as_uri())

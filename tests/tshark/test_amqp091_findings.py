@@ -217,7 +217,8 @@ def test_bad_bytes_cost_no_later_frame(tshark, bad, name, place):
     assert place in report.named(name)[0]["text"]
 
 
-@pytest.mark.parametrize("capture", [one for one in RECORDED if "tls" not in one.stem], ids=lambda one: one.stem)
+@pytest.mark.parametrize("capture", [one for one in RECORDED if "tls" not in one.stem],
+                         ids=lambda one: one.stem)
 def test_the_report_has_none_of_the_words_of_amqp_1(mqlens, capture):
     text = mqlens.text("--stall", "2s", capture) + mqlens.text("messages", capture)
     text = re.sub(r"(warning:|so:) \w+", "", text)  # The names of findings are the same in all protocols.

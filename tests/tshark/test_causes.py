@@ -39,7 +39,8 @@ def test_the_text_report_leads_with_the_cause(tshark, crash):
     cause, sentence, advice, effect, *_ = findings.splitlines()
     assert unchecked.startswith("Not checked\n  No publisher is seen for /queues/labels")
     assert "4.9 s from 2026-01-31 12:00:00 UTC" in totals
-    assert totals.endswith("\nA connection was cut without a close frame (/queues/labels). Look at the client.")
+    assert totals.endswith("\nA connection was cut without a close frame (/queues/labels). "
+                           "Look at the client.")
     assert advice == "  What to do: See whether its process died at that time."
     assert cause.startswith(f"warning: connection_lost at 12:00:04.9, stream 0, frame {crash.lost}")
     assert re.search(r"labeller-1 \(192\.0\.2\.10:\d+\).* 2 messages from /queues/labels", sentence)
@@ -137,7 +138,8 @@ def test_a_long_finding_is_whole_in_the_tree(tshark):
     amqp.close(peers)
     [stall] = tshark.report(capture).named("credit_stall")
     packet = tshark.details(capture, "-2")[stall["packet"]]
-    parts = [packet.findings["credit_stall"], *packet.values("amqp1.continued"), *packet.values("amqp1.advice")]
+    parts = [packet.findings["credit_stall"], *packet.values("amqp1.continued"),
+             *packet.values("amqp1.advice")]
     assert " ".join(parts) == stall["text"]
     assert len(parts) == 3 and all(len(part) < 200 and part.endswith(".") for part in parts)
 

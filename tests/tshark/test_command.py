@@ -285,7 +285,8 @@ def opened(mqlens, *arguments, **how):
 
 def test_open_has_the_plugin_the_profile_and_the_options(mqlens, tmp_path):
     listed = opened(mqlens, "--stall", "2s", STALLED[0], "--", "-2", "-Y", "amqp1.finding.credit_stall")
-    assert re.search(r"^ *26 .* AMQP1\.0 +credit_stall +/queues/work ", listed, re.MULTILINE)  # The profile's.
+    # These columns are the profile's.
+    assert re.search(r"^ *26 .* AMQP1\.0 +credit_stall +/queues/work ", listed, re.MULTILINE)
     assert [*(tmp_path / "home").iterdir(), *(tmp_path / "tmp").iterdir()] == []
 
 

@@ -67,7 +67,8 @@ def test_an_example_prints_what_the_manual_shows(mqlens, tshark, command, shown)
 
 def test_every_command_on_a_sample_shows_its_output():
     for page in PAGES:
-        assert not re.findall(r"^(?:mqlens|tshark)(?! open).* pcaps/.*", page.read_text("utf-8"), re.MULTILINE)
+        text = page.read_text("utf-8")
+        assert not re.findall(r"^(?:mqlens|tshark)(?! open).* pcaps/.*", text, re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))

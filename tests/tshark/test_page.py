@@ -19,7 +19,8 @@ HOSTILE = [
 
 def test_a_cause_has_its_advice_and_its_frames(mqlens, browser):
     browser.open(page_of(mqlens, STALLED))
-    assert browser.texts("h1")[0].endswith("A consumer stopped taking messages (/queues/work). Look at the client.")
+    assert browser.texts("h1")[0].endswith(
+        "A consumer stopped taking messages (/queues/work). Look at the client.")
     happened, advice = browser.texts(".cause p")[:2]
     assert "granted no credit for 3.5 s" in happened and advice.startswith("What to do: See how")
     arrows = browser.texts(".diagram td:last-child")
@@ -37,7 +38,7 @@ def test_each_frame_is_drawn_under_the_client_that_had_it(mqlens, browser):
         worker.reset()
         capture.wait(1)
     page = page_of(mqlens, capture)
-    streams = mqlens.execute("tshark", "-r", "scripted.pcap", "-T", "fields", "-e", "tcp.stream").stdout.split()
+    streams = mqlens.execute("tshark", "-r", "scripted.pcap", "-Tfields", "-etcp.stream").stdout.split()
     browser.open(page)
     parts = browser.texts("#cause-1 .diagram tbody")
     assert len(parts) > 1
@@ -71,7 +72,8 @@ def test_it_has_the_queues_and_the_routes(mqlens, browser):
     browser.open(page_of(mqlens, STALLED))
     assert browser.texts("#queues td")[:5] == ["/queues/work", "8", "8", "0", "0"]
     assert browser.texts("#routes td") == ["/queues/work", "8", "0", "8", "/queues/work", "slow-worker"]
-    assert browser.texts(".map .node") == ["slow-worker (127.0.0.1)", "/queues/work", "slow-worker (127.0.0.1)"]
+    assert browser.texts(".map .node") == [
+        "slow-worker (127.0.0.1)", "/queues/work", "slow-worker (127.0.0.1)"]
 
 
 def test_it_has_the_figures_of_the_brokers_state(mqlens, browser):
@@ -82,7 +84,8 @@ def test_it_has_the_figures_of_the_brokers_state(mqlens, browser):
 
 @pytest.mark.parametrize("width", [1280, PHONE])
 def test_a_map_that_is_cut_keeps_both_sides_and_whole_names(mqlens, browser, width):
-    names = [f"orders.europe.west.{number}.created.priority.high.by.the.web.shop.version.2" for number in range(20)]
+    names = [f"orders.europe.west.{number}.created.priority.high.by.the.web.shop.version.2"
+             for number in range(20)]
     capture = Capture()
     for name in names:
         for _ in range(6):
@@ -97,8 +100,8 @@ def test_a_map_that_is_cut_keeps_both_sides_and_whole_names(mqlens, browser, wid
     assert len(browser.all(".map .consumers .node")) == 12
     assert all(side.endswith("and 2 more publishers") for side in browser.texts(".map .publishers"))
     assert "Left out for lack of room: 8 addresses" in browser.texts(".map")[0]
-    assert browser.value("[...document.querySelectorAll('.map .node')].every(one => {"
-                         "return one.scrollWidth <= one.clientWidth && one.scrollHeight <= one.clientHeight})")
+    assert browser.value("[...document.querySelectorAll('.map .node')].every(one => "
+                         "one.scrollWidth <= one.clientWidth && one.scrollHeight <= one.clientHeight)")
     assert browser.value("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -22,8 +22,8 @@ def test_every_custom_column_has_a_width():
 ])
 def test_a_row_names_its_finding_and_its_message(tshark, capture, finding, message_id):
     shutil.copytree(PROFILE, tshark.home / ".config/wireshark/profiles/mqlens", dirs_exist_ok=True)
-    text = tshark.text(PCAPS / capture, "-2", "-Cmqlens", "-oamqp091.stall_ms:2000", "-Tfields", "-Eoccurrence=f",
-                       "-e_ws.col.Finding", "-e_ws.col.Message id", f"-e{message_id}")
+    text = tshark.text(PCAPS / capture, "-2", "-Cmqlens", "-oamqp091.stall_ms:2000", "-Tfields",
+                       "-Eoccurrence=f", "-e_ws.col.Finding", "-e_ws.col.Message id", f"-e{message_id}")
     findings, shown, ids = zip(*(line.split("\t") for line in text.splitlines()))
     assert any(finding in names for names in findings)
     assert shown == ids and any(ids)

@@ -187,7 +187,8 @@ inline constexpr auto ending_variants = std::to_array<Variant>({
                 "{messages:message} from {place}.",
      .advice = "See whether its process died at that time."},
     {.id = FindingId::connection_lost_idle_client,
-     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame. The client had sent nothing for {silence}, since {last_frame}. The capture shows no heartbeats being agreed.",
+     .wording = "{Party} {is_reset|hung up|reset the connection} without a close frame. The client had sent "
+                "nothing for {silence}, since {last_frame}. The capture shows no heartbeats being agreed.",
      .advice = "Turn heartbeats on in the client. Either the broker died, or an idle timeout ran out in it "
                "or in a device on the way."},
     {.id = FindingId::connection_lost_in_transaction,

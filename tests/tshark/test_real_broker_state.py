@@ -80,7 +80,7 @@ def test_watch_tells_of_a_hung_worker_once_a_later_state_has_messages_waiting(mq
             lines = Lines(watch.stdout)
             rabbitmq.publish("packing", 9)
             lines.next_with("warning: credit_stall")
-            lines.next_with("packer", "on packing", "window of 2 is full, with 9 messages ready")
+            lines.next_with("packer", "on packing", "window of 2 is full", "has 9 messages ready")
             watch.send_signal(signal.SIGINT)
             assert watch.wait(HANG_SECONDS) == 0
 

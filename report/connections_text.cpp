@@ -45,10 +45,9 @@ TableRow link_row(const LinkGroup& group, const Terms& terms, const Report& repo
             words(outcomes.empty() ? "" : ", ", link.settle_times.size() - stated, " accepted or released");
     }
     const auto times = link.settle_times.percentiles();
-    const std::string_view noun = terms.uses_acks && link.sender == Side::client ? "publisher" : terms.link;
     return {direction_text(link, terms),
             address_text(link),
-            group.count > 1 ? counted(group.count, noun)
+            group.count > 1 ? counted(group.count, terms.link_from(link.sender))
                             : shortened(link.name.value_or(words("#", link.index)), 27),
             words(link.messages),
             report.lacks(log::Omission::sizes) ? "-" : size_text(link.bytes),
@@ -65,13 +64,9 @@ void print_links(TextLayout& page, const Groups<LinkGroup>& links, const Terms& 
     if (groups.empty()) {
         return;
     }
-    const std::size_t omitted = groups.size() - std::min(groups.size(), max_links);
-    if (omitted > 0) {
-        std::ranges::stable_sort(groups, std::greater(), [](const LinkGroup* group) {
-            return std::tuple(group->sum.stalled, group->sum.unsettled, group->sum.messages);
-        });
-        groups.resize(max_links);
-    }
+    const std::size_t omitted = keep_heaviest(groups, max_links, [](const LinkGroup* group) {
+        return std::tuple(group->sum.stalled, group->sum.unsettled, group->sum.messages);
+    });
     std::vector<TableRow> rows;
     rows.reserve(groups.size());
     for (const LinkGroup* group : groups) {

@@ -58,17 +58,6 @@ std::string names_text(const std::vector<std::string>& names) {
     return words(fmt::format("{}", fmt::join(first, ", ")), names.size() > max_names ? " and more" : "");
 }
 
-/// Where there is no room for all, keeps those with the highest `weight`. Returns how many it left out.
-template <typename Item>
-std::size_t keep_heaviest(std::vector<const Item*>& items, std::size_t room, const auto& weight) {
-    const std::size_t excess = items.size() - std::min(items.size(), room);
-    if (excess > 0) {
-        std::ranges::stable_sort(items, std::greater(), weight);
-        items.resize(room);
-    }
-    return excess;
-}
-
 /// The table says where each row is only if they differ in that.
 template <typename Item>
 void add_locations(Table& table, const std::vector<const Item*>& items) {

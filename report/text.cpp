@@ -117,7 +117,7 @@ std::string text_of(const Report& report, TextStyle style) {
             page.line(headline.text);
         }
         // A shorter stall may be what the reader is looking for.
-        if (headline.severity.value_or(Severity::note) == Severity::note && report.stall) {
+        if (!headline.is_error_or_warning() && report.stall) {
             page.line(stall_text(*report.stall));
         }
         if (report.earlier) {

@@ -102,6 +102,22 @@ std::string advice_in_row(const Filler& filler) {
     return filler.filled(row.advice);
 }
 
+std::string summary_in_row(const Filler& filler) {
+    return filler.filled(variant_of(filler.id).summary);
+}
+
+// An addition knows more than the finding did when it was raised, so its text replaces the earlier one.
+std::string last_given(const Finding& finding, const PeerNames& names,
+                       std::string (&text_in_row)(const Filler&)) {
+    for (auto addition = finding.additions.rbegin(); addition != finding.additions.rend(); ++addition) {
+        if (std::string text = text_in_row({finding, names, false, addition->id, addition->details});
+            !text.empty()) {
+            return text;
+        }
+    }
+    return text_in_row({finding, names, false});
+}
+
 std::string_view advice_for(const Condition& error) {
     const std::span<const ConditionAdvice> table = all_condition_advice();
     const auto row = std::ranges::find(table, error.name, &ConditionAdvice::condition);
@@ -127,13 +143,7 @@ std::string advice_of(const Finding& finding, const PeerNames& names) {
     if (!finding.has_details) {
         return "";
     }
-    std::string advice = advice_in_row({finding, names, false});
-    for (const Finding::Addition& addition : finding.additions) {
-        if (std::string better = advice_in_row({finding, names, false, addition.id, addition.details});
-            !better.empty()) {
-            advice = std::move(better);
-        }
-    }
+    std::string advice = last_given(finding, names, advice_in_row);
     if (advice.empty() && finding.meaning != nullptr) {
         advice = advice_for(*finding.meaning);
     }
@@ -141,13 +151,7 @@ std::string advice_of(const Finding& finding, const PeerNames& names) {
 }
 
 std::string summary_of(const Finding& finding, const PeerNames& names) {
-    std::string summary =
-        finding.has_details ? Filler{finding, names, false}.filled(variant_of(finding.id).summary) : "";
-    for (const Finding::Addition& addition : finding.additions) {
-        if (const std::string_view better = variant_of(addition.id).summary; !better.empty()) {
-            summary = Filler{finding, names, false, addition.id, addition.details}.filled(better);
-        }
-    }
+    const std::string summary = finding.has_details ? last_given(finding, names, summary_in_row) : "";
     return summary.empty() ? std::string(info(finding.kind).summary) : summary;
 }
 

@@ -87,6 +87,9 @@ struct JourneyStep {
     MessageId retries = no_message;
     /// Other messages look just like it, so only their order has chosen the publish.
     bool is_guess = false;
+    /// The time since the publish counts as a wait in the queue. That of a guessed or a scheduled one does
+    /// not.
+    bool is_timed = false;
 };
 
 } // namespace mqlens::analysis::inline model

@@ -146,6 +146,7 @@ void History::on_publish_found(MessageId delivery, const JourneyStep& step) {
     MessageRecord* before = std::exchange(publish.journey.last_delivery, &record);
     (before != nullptr ? *before : publish).journey.next_delivery = &record;
     record.journey.publish = &publish;
+    record.is_timed = step.is_timed;
 }
 
 void History::replay(FrameId id, Sink& sink) const {

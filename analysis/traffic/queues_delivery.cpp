@@ -230,7 +230,7 @@ void Queues::count_dead_letter(const DeliveryMatch& match, const Content& conten
 }
 
 void Queues::count_first_delivery(const DeliveryMatch& match, Queue& queue) {
-    const SeenDelivery& delivery = match.delivery;
+    SeenDelivery& delivery = match.delivery;
     const SeenPublish& publish = *match.publish;
     const Route& route = *publish.route;
     queue.guessed += delivery.is_guess ? 1 : 0;
@@ -245,7 +245,8 @@ void Queues::count_first_delivery(const DeliveryMatch& match, Queue& queue) {
     const bool overtakes = publish.ordinal > feed.newest_ordinal + 1 &&
                            queue.latest_wait >= noticeable_wait && waited < queue.latest_wait / 2 &&
                            delivery.time - queue.latest_timed.time < stall;
-    if (!delivery.is_guess && !publish.is_scheduled) {
+    delivery.is_timed = !delivery.is_guess && !publish.is_scheduled;
+    if (delivery.is_timed) {
         queue.waits.add(waited);
         queue.latest_wait = overtakes ? queue.latest_wait : waited;
         queue.latest_timed = overtakes ? queue.latest_timed : delivery.sent();

@@ -53,6 +53,8 @@ struct JourneyRecord {
 };
 
 struct MessageRecord : MessageTraits {
+    /// As in JourneyStep. Here it fits in the bytes that the traits leave over.
+    bool is_timed = false;
     /// The frame that completes it, or the latest so far.
     FrameRecord* sent = nullptr;
     const FrameRecord* settled_by = nullptr;

@@ -5,12 +5,18 @@
 
 namespace mqlens::analysis::traffic {
 
+std::string_view Resource::condition(const Connections& connections) const {
+    return level == Level::link ? "link" : noun(connections);
+}
+
 std::string_view Resource::noun(const Connections& connections) const {
     const Terms& terms = connections.protocol(opened.connection).terms;
-    const bool is_publisher = terms.uses_acks && link != nullptr && link->sender == Side::client;
-    return std::to_array<std::string_view>(
-        {"connection", terms.channel,
-         is_publisher ? "publisher" : terms.link})[static_cast<std::size_t>(level)];
+    switch (level) {
+    case Level::connection: return "connection";
+    case Level::channel: return terms.channel;
+    case Level::link: return terms.link_from(link != nullptr ? link->sender : std::nullopt);
+    }
+    return "";
 }
 
 std::string Resource::owner_text(const Connections& connections) const {

@@ -24,6 +24,10 @@ struct Resource {
         auto operator<=>(const Purpose&) const = default;
     };
 
+    /// The condition of a finding about such resources. Options name it, so a link is "link" in each
+    /// protocol.
+    [[nodiscard]] std::string_view condition(const Connections& connections) const;
+    /// What the users of its protocol call it.
     [[nodiscard]] std::string_view noun(const Connections& connections) const;
     /// Whose it is: the host of a connection, or else the client.
     [[nodiscard]] std::string owner_text(const Connections& connections) const;

@@ -81,6 +81,8 @@ struct SeenPublish : SeenMessage {
 
 struct SeenDelivery : SeenMessage {
     bool is_guess = false;
+    /// The time since its publish counts as a wait in its queue.
+    bool is_timed = false;
     std::uint32_t attempt = 1;
     const Queue* queue = nullptr;
     MessageId publish = no_message;

@@ -14,7 +14,8 @@ JourneyStep step_of(const SeenDelivery& delivery, const SeenPublish* publish) {
             .attempt = delivery.attempt,
             .publish = delivery.publish,
             .published = publish != nullptr ? Moment{publish->packet, publish->time} : Moment{},
-            .is_guess = delivery.is_guess};
+            .is_guess = delivery.is_guess,
+            .is_timed = delivery.is_timed};
 }
 
 } // namespace

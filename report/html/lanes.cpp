@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "report/html/lanes.hpp"
 
-#include "report/finding_groups.hpp"
-
 namespace mqlens::report {
 namespace {
 
@@ -39,7 +37,7 @@ private:
     std::size_t lanes_ = 0;
 };
 
-std::vector<ClientLanes> choose_lanes(const PageSource& source) {
+std::vector<ClientLanes> choose_lanes(const std::vector<FindingGroup>& causes, const PageSource& source) {
     using Place = std::pair<const ReportedConnection*, const ReportedLink*>;
     std::vector<Place> places;
     std::map<std::pair<ConnectionId, std::optional<std::uint32_t>>, Place> by_number;
@@ -58,7 +56,6 @@ std::vector<ClientLanes> choose_lanes(const PageSource& source) {
         }
     };
     // Causes are grouped, so they are few.
-    const std::vector<FindingGroup> causes = grouped_causes(shown_causes(source.report));
     for (const FindingGroup& group : causes) {
         add_lane_of(*group.front(), std::numeric_limits<std::size_t>::max());
     }
@@ -183,8 +180,8 @@ void LinkCell::absorb(const LinkCell& later) {
     most_credit = std::max(most_credit, later.most_credit);
 }
 
-std::vector<ClientLanes> lanes_of(const PageSource& source) {
-    std::vector<ClientLanes> clients = choose_lanes(source);
+std::vector<ClientLanes> lanes_of(const std::vector<FindingGroup>& causes, const PageSource& source) {
+    std::vector<ClientLanes> clients = choose_lanes(causes, source);
     LaneCounter counter(source, clients);
     source.for_each_frame([&](const analysis::traffic::FrameRecord& frame) { counter.see(frame); });
     return clients;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include "report/finding_groups.hpp"
 #include "report/html/buckets.hpp"
 
 namespace mqlens::report {
@@ -45,6 +46,6 @@ struct ClientLanes {
 
 /// Each cause has a lane. The room that is left goes to their effects, then to their repeats, and then to the
 /// busiest links.
-std::vector<ClientLanes> lanes_of(const PageSource& source);
+std::vector<ClientLanes> lanes_of(const std::vector<FindingGroup>& causes, const PageSource& source);
 
 } // namespace mqlens::report

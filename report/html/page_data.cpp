@@ -18,7 +18,7 @@ constexpr std::size_t most_mapped_clients = 4;
 // A check can fail on a figure, where there is no finding.
 PageJson headline_data_of(const Report& report, const Verdict& verdict) {
     Headline headline = headline_of(report);
-    if (headline.severity.value_or(Severity::note) == Severity::note && verdict.result() != Result::passed) {
+    if (!headline.is_error_or_warning() && verdict.result() != Result::passed) {
         headline = verdict.result() == Result::failed
                        ? Headline{Severity::error, "The check failed."}
                        : Headline{Severity::warning, "The check could not be completed."};

@@ -12,8 +12,9 @@ constexpr std::size_t most_cells_of_a_chart = 1'000;
 /// A message begins or ends its wait.
 struct QueueChange {
     Tick at = 0;
-    /// `no_delivery` for a publish.
-    Tick wait = QueueCell::no_delivery;
+    /// 1 for a publish, and -1 for a delivery.
+    int messages = 1;
+    Tick wait = QueueCell::no_wait;
     std::uint32_t packet = 0;
 };
 
@@ -73,7 +74,10 @@ public:
             const Tick published = std::min(source_.tick_of(publish), now);
             std::vector<QueueChange>& changes = by_queue_[consumer->queue]->changes;
             changes.push_back({.at = published, .packet = publish.packet});
-            changes.push_back({.at = now, .wait = now - published, .packet = frame.packet});
+            changes.push_back({.at = now,
+                               .messages = -1,
+                               .wait = message.is_timed ? now - published : QueueCell::no_wait,
+                               .packet = frame.packet});
         }
     }
 
@@ -93,18 +97,10 @@ QueueChart chart_of(const ReportedQueue& queue, QueueEvents events) {
     std::ranges::copy(std::span(events.undelivered).last(still_waiting), std::back_inserter(events.changes));
     std::ranges::stable_sort(events.changes, {}, &QueueChange::at);
     QueueChart chart{&queue, Buckets<QueueCell>(most_cells_of_a_chart)};
-    // The report leaves out the waits that it cannot trust, as of a guessed or a scheduled message.
-    const std::optional<Percentiles> waits = queue.waits.percentiles();
-    const Tick longest =
-        waits ? std::chrono::ceil<std::chrono::microseconds>(waits->max).count() : QueueCell::no_delivery;
     std::int64_t waiting = 0;
     for (const QueueChange& change : events.changes) {
-        const bool is_publish = change.wait == QueueCell::no_delivery;
-        waiting += is_publish ? 1 : -1;
-
-        chart.cells.add(
-            {change.at, waiting, waiting, change.wait <= longest ? change.wait : QueueCell::no_delivery},
-            change.packet);
+        waiting += change.messages;
+        chart.cells.add({change.at, waiting, waiting, change.wait}, change.packet);
     }
     return chart;
 }

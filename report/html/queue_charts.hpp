@@ -6,7 +6,7 @@
 namespace mqlens::report {
 
 struct QueueCell {
-    static constexpr Tick no_delivery = -1;
+    static constexpr Tick no_wait = -1;
 
     void absorb(const QueueCell& later);
 
@@ -14,8 +14,8 @@ struct QueueCell {
     /// At its end.
     std::int64_t waiting = 0;
     std::int64_t most_waiting = 0;
-    /// Of the messages that were first delivered in it.
-    Tick longest_wait = no_delivery;
+    /// Of the messages that were first delivered in it, as far as their waits are known.
+    Tick longest_wait = no_wait;
     Extent extent = {};
 };
 

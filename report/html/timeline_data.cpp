@@ -15,6 +15,18 @@ constexpr std::size_t most_marks_of_a_lane = 6;
 /// With fewer, their own lanes show how they come and go.
 constexpr std::size_t least_connections_for_a_chart = 10;
 
+/// What a marked finding is to the cause that it is listed under.
+enum class Relation : std::uint8_t { cause, effect, repeat };
+
+std::string_view relation_name(Relation relation) {
+    return std::to_array<std::string_view>({"cause", "effect", "repeat"})[static_cast<std::size_t>(relation)];
+}
+
+// The condition of churn and of a leak says what the client opens.
+bool is_about_many_connections(const ReportedFinding& finding) {
+    return (finding.kind == Kind::churn || finding.kind == Kind::leak) && finding.condition == "connection";
+}
+
 std::string_view limit_text(Limit limit) {
     switch (limit) {
     case Limit::sender: return "the sender, which had no more to send";
@@ -44,7 +56,7 @@ public:
     PageJson timeline(const std::vector<FindingGroup>& causes) {
         mark_all(causes);
         const PageJson clients =
-            json_array(lanes_of(source_), [&](const ClientLanes& lanes) { return client(lanes); });
+            json_array(lanes_of(causes, source_), [&](const ClientLanes& lanes) { return client(lanes); });
         std::size_t links = 0;
         for (const ReportedConnection& connection : report_.connections) {
             links += connection.links.size();
@@ -73,14 +85,11 @@ private:
 
     Marks& marks_for(const ReportedFinding& finding) {
         // An attempt that failed has no lane of its own.
-        if (!source_.is_reported(finding.connection)) {
+        if (!source_.is_reported(finding.connection) ||
+            (is_about_many_connections(finding) && has_many_connections())) {
             return connection_chart_marks_;
         }
         if (finding.rank == Rank::pattern && !finding.link) {
-            // Churn and leaks have what is opened as their condition.
-            if (finding.condition == "connection" && has_many_connections()) {
-                return connection_chart_marks_;
-            }
             for (const QueueChart& chart : queue_charts_) {
                 const ReportedQueue& queue = *chart.reported;
                 if (queue.title == finding.address &&
@@ -92,12 +101,12 @@ private:
         return marks_[{finding.connection, finding.link}];
     }
 
-    void mark(const ReportedFinding& finding, std::size_t cause, std::string_view relation) {
+    void mark(const ReportedFinding& finding, std::size_t cause, Relation relation) {
         Marks& marks = marks_for(finding);
-        if (relation == "cause" || marks.size() < most_marks_of_a_lane) {
+        if (relation == Relation::cause || marks.size() < most_marks_of_a_lane) {
             marks.push_back({{"count", finding.count},
                              {"cause", cause},
-                             {"relation", relation},
+                             {"relation", relation_name(relation)},
                              {"name", info(finding.kind).name},
                              {"severity", severity_name(info(finding.kind).severity)},
                              {"place", finding.position},
@@ -109,19 +118,19 @@ private:
 
     void mark_effects(const ReportedFinding& finding, std::size_t cause) {
         for (const ReportedFinding& effect : finding.effects) {
-            mark(effect, cause, effect.is_repeat ? "repeat" : "effect");
+            mark(effect, cause, effect.is_repeat ? Relation::repeat : Relation::effect);
             mark_effects(effect, cause);
         }
     }
 
     void mark_all(const std::vector<FindingGroup>& causes) {
         for (std::size_t cause = 0; cause < causes.size(); ++cause) {
-            mark(*causes[cause].front(), cause, "cause");
+            mark(*causes[cause].front(), cause, Relation::cause);
         }
         for (std::size_t cause = 0; cause < causes.size(); ++cause) {
             for (const ReportedFinding* finding : causes[cause]) {
                 if (finding != causes[cause].front()) {
-                    mark(*finding, cause, "repeat");
+                    mark(*finding, cause, Relation::repeat);
                 }
                 mark_effects(*finding, cause);
             }
@@ -209,7 +218,6 @@ private:
             {"published", figure(reported.published)},
             {"delivered", figure(reported.delivered)},
             {"redelivered", figure(reported.redelivered)},
-
             {"marks", queue_marks_[&reported]},
             {"waiting", figure(reported.waiting)},
             {"cells", json_array(chart.cells.cells(), [&](const QueueCell& one) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The patterns of how clients publish and connect, and the healthy systems that look like them.
+#include "amqp091_script.hpp"
 #include "catch.hpp"
 #include "deployment.hpp"
 
@@ -210,6 +211,18 @@ TEST_CASE_METHOD(Opener, "links that are left open") {
     CHECK(shown_in_one_pass(Kind::leak) == count - 9);
     shop.broker.close({{"error", error("amqp:resource-limit-exceeded")}});
     CHECK(alarms() == (count == 10 ? "leak(peer_error)" : "peer_error"));
+}
+
+TEST_CASE_METHOD(Amqp091Script, "a leak of consumers has the condition link, which options name") {
+    start();
+    for (int consumer = 0; consumer < 10; ++consumer) {
+        consume(fmt::format("c{}", consumer));
+        wait(1s);
+    }
+    const report::ReportedFinding leak = report().findings.at(0);
+    CHECK(leak.kind == Kind::leak);
+    CHECK(leak.condition == "link");
+    CHECK_THAT(leak.story, Catch::Contains("10 consumers"));
 }
 
 TEST_CASE_METHOD(Opener, "many links that are no leak") {

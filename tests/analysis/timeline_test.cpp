@@ -24,7 +24,8 @@ struct Timeline {
 
     /// Of the only connection, by address.
     [[nodiscard]] std::map<std::string, report::LinkLane> lanes() const {
-        const std::vector<report::ClientLanes> clients = lanes_of(source);
+        const std::vector<report::ClientLanes> clients =
+            lanes_of(report::grouped_causes(shown_causes(report)), source);
         REQUIRE(clients.size() == 1);
         std::map<std::string, report::LinkLane> lanes;
         for (const auto& [index, lane] : clients.front().connections.at(0).links) {
@@ -138,11 +139,25 @@ TEST_CASE_METHOD(Amqp091Script, "a queue's chart counts a message from its publi
         REQUIRE(charts.size() == 1);
         CHECK(charts[0].reported->address == "jobs");
         const std::vector<report::QueueCell>& cells = charts[0].cells.cells();
-        constexpr Tick none = report::QueueCell::no_delivery;
+        constexpr Tick none = report::QueueCell::no_wait;
         CHECK(column_of(cells, &report::QueueCell::at) == Numbers{0, second, 3 * second, 6 * second});
         CHECK(column_of(cells, &report::QueueCell::waiting) == Numbers{1, 2, 1, 0});
         CHECK(column_of(cells, &report::QueueCell::longest_wait) ==
               Numbers{none, none, 3 * second, 5 * second});
+    }
+    SECTION("a wait that is only a guess is not drawn, though it is not the longest") {
+        publish("message 1");
+        wait(5s);
+        deliver(1);
+        publish("message 2");
+        publish("message 2");
+        wait(1s);
+        deliver(2);
+        const Timeline timeline(*this);
+        const std::vector<report::QueueCell> cells = queue_charts_of(timeline.source).at(0).cells.cells();
+        CHECK(column_of(cells, &report::QueueCell::at) == Numbers{0, 5 * second, 6 * second});
+        CHECK(column_of(cells, &report::QueueCell::longest_wait) ==
+              Numbers{report::QueueCell::no_wait, 5 * second, report::QueueCell::no_wait});
     }
     SECTION("without publishes there is no chart") {
         deliver(1);

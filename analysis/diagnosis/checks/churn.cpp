@@ -111,7 +111,7 @@ Finding Churn::describe(const Run& run) const {
         .in(first.opened)
         .by(Side::client)
         .to(first.address)
-        .because(std::string(first.failure ? failure : noun))
+        .because(std::string(first.failure ? failure : first.condition(context_.connections)))
         .lasting(run.end - first.opened.time);
 }
 

@@ -140,13 +140,12 @@ void Leaks::on_close(traffic::Resource& resource) {
 
 Finding Leaks::describe(const OpenResources& open) const {
     const traffic::Resource& first = open.example.value();
-    const std::string_view noun = first.noun(context_.connections);
-    return finding(FindingId::leak_idle, first.owner_text(context_.connections), open.size(), noun,
-                   purpose_of_link(first))
+    return finding(FindingId::leak_idle, first.owner_text(context_.connections), open.size(),
+                   first.noun(context_.connections), purpose_of_link(first))
         .in(first.opened)
         .by(Side::client)
         .to(first.address)
-        .because(std::string(noun))
+        .because(std::string(first.condition(context_.connections)))
         .lasting(open.end - open.start);
 }
 

@@ -56,7 +56,7 @@ constinit const stream::Protocol firemq_protocol{
     .tcp_port = 5673,
     .tls_port = 5674,
     .subprotocols = subprotocols,
-    .terms = {.link = "subscription", .uses_acks = true},
+    .terms = {.link = "subscription", .publishing_link = "publisher", .uses_acks = true},
     .syntax = firemq::syntax,
     .websocket_syntax = websocket_syntax,
     .known_websocket_syntax = websocket_syntax,

@@ -24,6 +24,8 @@ struct QueueRow {
     /// Empty if it is unknown.
     std::string_view name = {};
     bool is_chosen = false;
+    /// Or deleted.
+    bool was_purged = false;
     bool is_folded = false;
 
     /// Enough messages have gone from its own publishers to its own consumers. Had a row of the same name
@@ -34,9 +36,14 @@ struct QueueRow {
     }
 };
 
-bool is_listed(const Queue& queue) {
+bool was_purged(const Queue& queue) {
+    return queue.purged_at != Time::min();
+}
+
+// One that was only purged is not shown, but may be the same queue as another row of its name.
+bool has_row(const Queue& queue) {
     return queue.merged_into == nullptr &&
-           (queue.declared || queue.count || !queue.feeds.empty() ||
+           (queue.declared || queue.count || !queue.feeds.empty() || was_purged(queue) ||
             std::ranges::any_of(queue.consumers, [](const Consumer* one) { return !one->is_void; }));
 }
 
@@ -107,9 +114,10 @@ void fold_into(ReportedQueue& kept, ReportedQueue& another) {
 }
 
 // Some of what the other row counts may belong in this one.
-void doubt_for(ReportedQueue& row, const ReportedQueue& another) {
-    const bool has_deliveries = another.seen_deliveries() > 0;
-    if (!another.lacks_publisher || has_deliveries) {
+void doubt_for(ReportedQueue& row, const QueueRow& another) {
+    const bool has_deliveries = another.figures.seen_deliveries() > 0;
+    // A purge may have taken the message that would have shown a binding.
+    if (!another.figures.lacks_publisher || has_deliveries || another.was_purged) {
         row.published.reset();
     }
     if (has_deliveries) {
@@ -130,6 +138,7 @@ void reconcile(const std::vector<QueueRow*>& namesakes) {
         if (!is_new) {
             fold_into(at->second->figures, row->figures);
             at->second->is_chosen = at->second->is_chosen || row->is_chosen;
+            at->second->was_purged = at->second->was_purged || row->was_purged;
             row->is_folded = true;
         } else if (constexpr std::size_t most = 64; !row->host->name && without_virtual_host.size() < most) {
             without_virtual_host.push_back(row);
@@ -139,8 +148,8 @@ void reconcile(const std::vector<QueueRow*>& namesakes) {
         for (const auto& [place, row] : kept) {
             if (row != unplaced && row->host->may_be(*unplaced->host) &&
                 !(row->stands_alone() && unplaced->stands_alone())) {
-                doubt_for(row->figures, unplaced->figures);
-                doubt_for(unplaced->figures, row->figures);
+                doubt_for(row->figures, *unplaced);
+                doubt_for(unplaced->figures, *row);
             }
         }
     }
@@ -181,9 +190,9 @@ std::vector<ReportedQueue> queues_of(const analysis::diagnosis::Analysis& analys
                                            traffic.connections());
     std::deque<QueueRow> rows;
     for (const Queue& queue : traffic.queues().all()) {
-        if (is_listed(queue)) {
+        if (has_row(queue)) {
             rows.push_back({figures_of(queue, analysis, doubts, capture_end), &queue.virtual_host(),
-                            queue.name, is_used_by_chosen(queue, is_chosen)});
+                            queue.name, is_used_by_chosen(queue, is_chosen), was_purged(queue)});
         }
     }
     for (const Route& route : traffic.routes().all()) {

@@ -167,7 +167,12 @@ void Queues::on_delivery(const DeliveryMatch& match, const Content& content, Con
         match.failed != nullptr || is_retry || (content.is_redelivered == true && !match.is_dead_letter);
     queue.redelivered += is_again ? 1 : 0;
     if (match.failed != nullptr) {
-        queue.put_back -= queue.put_back > 0 && !match.is_dead_letter ? 1 : 0;
+        if (queue.put_back > 0) {
+            queue.put_back -= match.is_dead_letter ? 0 : 1;
+        } else if (queue.older > 0U) {
+            // It came back unseen, perhaps before the broker counted its messages.
+            queue.doubt_number(delivery.time);
+        }
         note_takeover(*match.failed, delivery.link->connection);
     } else if (match.is_dead_letter) {
         count_dead_letter(match, content);

@@ -147,6 +147,40 @@ TEST_CASE_METHOD(MockShop,
     CHECK(capture->report().connections.size() == 3);
 }
 
+TEST_CASE_METHOD(MockShop,
+                 "a purge from a connection whose virtual host is unknown may be of any queue of that name") {
+    start_capture();
+    consume(connect("late worker"), "orders", 1);
+    Client& publisher = connect("late shop");
+    for (int message = 0; message < 3; ++message) {
+        publish(publisher, "", "orders");
+    }
+    const bool purges = GENERATE(false, true);
+    wait(1s);
+    if (purges) {
+        purge(worker, "orders");
+    }
+    wait(2s);
+    send_heartbeats();
+    CHECK(row("orders") == (purges ? "? 1 0 ?" : "3 1 0 2"));
+    CHECK(report(first).queues.size() == 1);
+}
+
+TEST_CASE_METHOD(MockShop, "messages that came back unseen do not wait once they are delivered again") {
+    consume(worker, "orders", 3);
+    start_capture();
+    Client& publisher = connect("late shop");
+    for (int message = 0; message < 3; ++message) {
+        publish(publisher, "", "orders");
+    }
+    close(worker);
+    wait(1s);
+    Client& successor = connect("successor");
+    declare_queue(successor, "orders");
+    consume(successor, "orders", 3);
+    CHECK_THAT(row("orders"), Catch::EndsWith(" ?") || Catch::EndsWith(" 0"));
+}
+
 TEST_CASE_METHOD(MockShop, "a lost publish upsets no other message") {
     Consumer& consumer = consume(worker, "orders", 1);
     run(20, &consumer);

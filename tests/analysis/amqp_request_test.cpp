@@ -215,14 +215,14 @@ TEST_CASE_METHOD(NodeScript, "lock_expired") {
             {{"lock-tokens", amqp::array(amqp::Type::uuid, std::vector(1, token))}});
         reply({{"statusCode", 410}, {"errorCondition", amqp::symbol("com.microsoft:message-lock-lost")}});
         CHECK_THAT(report().findings.at(0).story,
-                   Catch::Contains(is_settled ? "had already settled that message"
-                                              : "for 35 s, and had renewed its lock 0 times"));
+                   containing(is_settled ? "had already settled that message"
+                                         : "for 35 s, and had renewed its lock 0 times"));
     }
     SECTION("an idle link, whose renewals did not name it") {
         renew();
         broker.detach({{"handle", 2}, {"error", error("amqp:link:detach-forced", "IdleTimerExpired")}});
         client.detach({{"handle", 2}});
-        CHECK_THAT(report().findings.at(0).story, Catch::Contains("did not name the link"));
+        CHECK_THAT(report().findings.at(0).story, containing("did not name the link"));
         CHECK(report().findings.at(0).party == Party::client);
     }
     SECTION("not in time") {

@@ -122,7 +122,7 @@ TEST_CASE_METHOD(MockShop, "a client has nothing to resume") {
         delete_queue(first, "orders");
     }
     run(15, nullptr, "other");
-    CHECK_THAT(alarms(), !Catch::Contains("not_resumed"));
+    CHECK_THAT(alarms(), !containing("not_resumed"));
 }
 
 TEST_CASE_METHOD(Deployment, "a consumer attaches again, and grants no credit") {
@@ -134,8 +134,8 @@ TEST_CASE_METHOD(Deployment, "a consumer attaches again, and grants no credit") 
     again.broker.attach("sender", "/q");
     wait(15s);
     again.client.heartbeat();
-    CHECK_THAT(alarms(), Catch::StartsWith("not_resumed"));
-    CHECK_THAT(report().findings.at(0).story, Catch::Contains("granted no credit"));
+    CHECK_THAT(alarms(), Catch::Matchers::StartsWith("not_resumed"));
+    CHECK_THAT(report().findings.at(0).story, containing("granted no credit"));
 }
 
 TEST_CASE_METHOD(MockShop, "a caller comes back, and still names its old reply queue") {

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Deployment, "publishes that only look like duplicates") {
             admin.publish(order(id));
         }
     }
-    CHECK_THAT(alarms(), Catch::Equals(""));
+    CHECK_THAT(alarms(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE_METHOD(Deployment, "a connection for every few messages") {
@@ -159,7 +159,8 @@ TEST_CASE_METHOD(Deployment, "connections that each fail alike stand beneath the
         wait(100ms);
         worker.finish();
     }
-    CHECK_THAT(alarms(), Catch::StartsWith("link_refused(peer_error churn link_refused(peer_error)"));
+    CHECK_THAT(alarms(),
+               Catch::Matchers::StartsWith("link_refused(peer_error churn link_refused(peer_error)"));
 }
 
 TEST_CASE_METHOD(Deployment, "many connections that are no churn or leak") {
@@ -222,7 +223,7 @@ TEST_CASE_METHOD(Amqp091Script, "a leak of consumers has the condition link, whi
     const report::ReportedFinding leak = report().findings.at(0);
     CHECK(leak.kind == Kind::leak);
     CHECK(leak.condition == "link");
-    CHECK_THAT(leak.story, Catch::Contains("10 consumers"));
+    CHECK_THAT(leak.story, containing("10 consumers"));
 }
 
 TEST_CASE_METHOD(Opener, "many links that are no leak") {

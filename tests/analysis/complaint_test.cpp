@@ -148,8 +148,7 @@ TEST_CASE_METHOD(MockShop, "a cancel in a long job is no timeout if the queue wa
     publish(shop, "shop", "order.new");
     wait(90s);
     delete_queue(connect("deploy"), "orders");
-    CHECK_THAT(report().findings.at(0).story,
-               Catch::Contains("deploy") && Catch::Contains("deleted the queue"));
+    CHECK_THAT(report().findings.at(0).story, containing("deploy") && containing("deleted the queue"));
 }
 
 TEST_CASE_METHOD(Amqp091Script, "a delivery into a full window disproves the window") {

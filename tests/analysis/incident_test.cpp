@@ -18,10 +18,10 @@ TEST_CASE_METHOD(MockShop, "a refusal that a client meets again and again") {
     }
     const report::Report found = report();
     REQUIRE(found.findings.size() == 1);
-    CHECK_THAT(found.findings[0].story, Catch::Contains("5 times on 5 connections, about every 3 s"));
+    CHECK_THAT(found.findings[0].story, containing("5 times on 5 connections, about every 3 s"));
     CHECK(std::ranges::count(found.findings[0].effects, true, &report::ReportedFinding::is_repeat) == 4);
     const std::string text = report::text_of(found, {});
-    CHECK_THAT(text, Catch::Contains("request_failed ×5") && !Catch::Contains("so:"));
+    CHECK_THAT(text, containing("request_failed ×5") && !containing("so:"));
 }
 
 TEST_CASE_METHOD(MockShop, "refusals are one incident if their reasons differ only in ids") {
@@ -56,7 +56,7 @@ TEST_CASE_METHOD(MockShop, "a broker's alarm is one cause above all whom it bloc
     wait(20s);
     send_heartbeats();
     CHECK(without_notes(report()).findings.size() == 1);
-    CHECK_THAT(alarms(), Catch::StartsWith("publish_paused(") && Catch::Contains("unconfirmed"));
+    CHECK_THAT(alarms(), Catch::Matchers::StartsWith("publish_paused(") && containing("unconfirmed"));
 }
 
 TEST_CASE_METHOD(MockShop, "trouble that lasts ranks above trouble that is over") {
@@ -65,7 +65,8 @@ TEST_CASE_METHOD(MockShop, "trouble that lasts ranks above trouble that is over"
     rival.close_channel(Side::server, 403, "no access", "0032 000a");
     consume(worker, "orders", 2);
     run(15, nullptr);
-    CHECK_THAT(alarms(), Catch::StartsWith("credit_stall") && Catch::EndsWith("request_failed"));
+    CHECK_THAT(alarms(),
+               Catch::Matchers::StartsWith("credit_stall") && Catch::Matchers::EndsWith("request_failed"));
 }
 
 TEST_CASE_METHOD(MockShop, "messages that a consumer passes over are why its window is full") {

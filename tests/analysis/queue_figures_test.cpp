@@ -178,7 +178,7 @@ TEST_CASE_METHOD(MockShop, "messages that came back unseen do not wait once they
     Client& successor = connect("successor");
     declare_queue(successor, "orders");
     consume(successor, "orders", 3);
-    CHECK_THAT(row("orders"), Catch::EndsWith(" ?") || Catch::EndsWith(" 0"));
+    CHECK_THAT(row("orders"), Catch::Matchers::EndsWith(" ?") || Catch::Matchers::EndsWith(" 0"));
 }
 
 TEST_CASE_METHOD(MockShop, "a lost publish upsets no other message") {

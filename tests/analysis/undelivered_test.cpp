@@ -89,8 +89,8 @@ TEST_CASE_METHOD(MockShop, "another client takes the queue away") {
         for_each_in_trees(report(first).findings, [&](const report::ReportedFinding& one, auto /*cause*/) {
             sentences += one.kind == Kind::undelivered ? one.story : "";
         });
-        CHECK_THAT(sentences, Catch::Contains("30 messages") && Catch::Contains("cleanup") &&
-                                  Catch::Contains("deleted the queue orders"));
+        CHECK_THAT(sentences, containing("30 messages") && containing("cleanup") &&
+                                  containing("deleted the queue orders"));
     }
     SECTION("but not this one") {
         unbind(admin, "audit", "shop", "order.new");

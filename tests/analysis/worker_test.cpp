@@ -105,7 +105,7 @@ TEST_CASE_METHOD(MockShop, "an ending says which messages it may have cost") {
         run(3, nullptr);
         kill(worker);
         CHECK_THAT(report().findings.at(0).story,
-                   Catch::Contains("6 messages from orders, with no acknowledgement needed"));
+                   containing("6 messages from orders, with no acknowledgement needed"));
     }
     SECTION("a publisher without confirms") {
         Client& hasty = connect("hasty");
@@ -114,12 +114,12 @@ TEST_CASE_METHOD(MockShop, "an ending says which messages it may have cost") {
         }
         kill(hasty);
         CHECK_THAT(report().findings.at(0).story,
-                   Catch::Contains("4 messages to shop/order.new without confirms"));
+                   containing("4 messages to shop/order.new without confirms"));
     }
     SECTION("a publisher whose messages were all confirmed") {
         run(1, nullptr);
         kill(shop);
-        CHECK_THAT(report().findings.at(0).story, !Catch::Contains("lost"));
+        CHECK_THAT(report().findings.at(0).story, !containing("lost"));
     }
 }
 
@@ -132,7 +132,7 @@ TEST_CASE_METHOD(MockShop, "after a late start, a consumer that never acknowledg
     }
     consume(connect("second"), "orders", 10);
     run(15, nullptr, "other");
-    CHECK_THAT(alarms(), !Catch::Contains("uneven_dispatch"));
+    CHECK_THAT(alarms(), !containing("uneven_dispatch"));
 }
 
 TEST_CASE_METHOD(MockShop, "after a late start, a run that closed in good order may have had its confirm") {

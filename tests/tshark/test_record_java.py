@@ -15,7 +15,7 @@ JAVAC = shutil.which("javac")
 JARS = [Path("/usr/share/java", name) for name in ("amqp-client.jar", "slf4j-api.jar", "slf4j-nop.jar")]
 ANSWERED = "answered over TLSv1.3"
 
-pytestmark = pytest.mark.skipif(not JAVAC or not JARS[0].exists(), reason="no JDK, or no client of RabbitMQ")
+pytestmark = pytest.mark.skipif(not JAVAC, reason="no JDK")
 
 
 class Jdk:
@@ -39,8 +39,8 @@ class Jdk:
 @pytest.fixture(scope="session")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("java")
-    subprocess.run([JAVAC, "--release", "8", "-cp", JARS[0], "-d", folder / "classes",
-                    *CLIENTS.glob("*.java")], check=True)
+    sources = [CLIENTS / "Handshake.java"] + ([CLIENTS / "Publisher.java"] if JARS[0].exists() else [])
+    subprocess.run([JAVAC, "--release", "8", "-cp", JARS[0], "-d", folder / "classes", *sources], check=True)
     # A class archive takes only jars.
     return Path(shutil.make_archive(folder / "clients", "zip", folder / "classes"))
 
@@ -68,6 +68,7 @@ def assert_unharmed_and_told(done, reason):
     assert reason in told
 
 
+@pytest.mark.skipif(not JARS[0].exists(), reason="no Java client of RabbitMQ")
 def test_rabbitmqs_client_is_read_over_both_versions_of_tls(mqlens, broker, jdk):
     class_path = ":".join(map(str, [jdk.classes, *JARS]))
     done = record(mqlens, broker, jdk.java, "-cp", class_path, "Publisher", broker.port, "TLSv1.2", "TLSv1.3")

@@ -61,9 +61,11 @@ debian_mirror() {
 
 # run_in_root FOLDER COMMAND...: in namespaces of its own, so that it leaves no mount or process behind.
 run_in_root() {
+    # The root must be a mount point, or nothing in it can make a mount namespace of its own.
     # shellcheck disable=SC2016 # The inner shell expands this.
-    unshare --pid --fork --mount-proc="$1/proc" \
-        sh -c 'mount -t devpts devpts "$0/dev/pts" -o newinstance,ptmxmode=666 && exec chroot "$0" "$@"' "$1" \
+    local enter='mount --rbind "$0" "$0" && mount -t devpts devpts "$0/dev/pts" -o newinstance,ptmxmode=666 &&
+        exec chroot "$0" "$@"'
+    unshare --pid --fork --mount-proc="$1/proc" sh -c "$enter" "$1" \
         env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin ${http_proxy:+"http_proxy=$http_proxy"} "${@:2}"
 }
 

@@ -24,7 +24,7 @@ def mock_api(answer=empty_broker, certificate=None):
             status, headers, body = answer(self.path)
             with contextlib.suppress(OSError):
                 self.send_response(status)
-                for name, value in headers.items():
+                for name, value in {"Content-Length": len(body.encode()), **headers}.items():
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body.encode())

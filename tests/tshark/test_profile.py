@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 
@@ -22,8 +23,10 @@ def test_every_custom_column_has_a_width():
 ])
 def test_a_row_names_its_finding_and_its_message(tshark, capture, finding, message_id):
     shutil.copytree(PROFILE, tshark.home / ".config/wireshark/profiles/mqlens", dirs_exist_ok=True)
-    text = tshark.text(PCAPS / capture, "-2", "-Cmqlens", "-oamqp091.stall_ms:2000", "-Tfields",
-                       "-Eoccurrence=f", "-e_ws.col.Finding", "-e_ws.col.Message id", f"-e{message_id}")
-    findings, shown, ids = zip(*(line.split("\t") for line in text.splitlines()))
+    options = "-2", "-Cmqlens", "-oamqp091.stall_ms:2000"
+    titles, *rows = ([cell.text or "" for cell in row]
+                     for row in ElementTree.fromstring(tshark.text(PCAPS / capture, *options, "-Tpsml")))
+    findings, shown = ([row[titles.index(title)] for row in rows] for title in ("Finding", "Message id"))
+    ids = tshark.text(PCAPS / capture, *options, "-Tfields", "-Eoccurrence=f", f"-e{message_id}").splitlines()
     assert any(finding in names for names in findings)
     assert shown == ids and any(ids)

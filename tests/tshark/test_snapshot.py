@@ -42,7 +42,7 @@ def test_the_certificate_is_verified_and_no_key_is_logged(mqlens, name, is_right
         assert "cannot be verified" in refusal(mqlens, url)
         assert requests == []
         done = mqlens.run("snapshot", url, "-o", "state.json", "--broker-ca", certificate)
-        assert (done.returncode, bool(requests)) == ((0, True) if is_right else (2, False))
+        assert (done.returncode, bool(requests)) == ((0, True) if is_right else (2, False)), done.stderr
     assert not (mqlens.folder / "keys.log").exists()
 
 

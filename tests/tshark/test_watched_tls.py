@@ -116,6 +116,18 @@ def test_wss_is_read_while_tcp_does_not_reassemble(tshark, opening):
     assert [packets.every(name) for name in MESSAGE_ID.values()] == [ids(range(MESSAGES))] * 2
 
 
+@any_opening
+def test_a_hello_in_several_packets_needs_tcp_to_reassemble(tshark, opening):
+    """A post-quantum key makes it that long."""
+    capture = Capture()
+    publish_in_wss(capture.connect(443, mss=150), "amqp1", opening)
+    report = tshark.report(capture)
+    assert (report.messages, report["findings"], report.unread) == (MESSAGES, [], [])
+    report = tshark.report(capture, "-o", "tcp.desegment_tcp_streams:FALSE")
+    assert (report.messages, report["findings"]) == (0, [])
+    assert [one["connections"] for one in report.unread] == [1]
+
+
 @pytest.mark.parametrize("alpn", [(), ["http/1.1"]])
 @pytest.mark.parametrize("subprotocol", ["AMQPWSB10", None])
 def test_wss_to_service_bus_is_read(tshark, alpn, subprotocol):

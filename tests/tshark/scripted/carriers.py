@@ -42,6 +42,8 @@ class Tls(Carrier):
         self._outgoing = {CLIENT: ssl.MemoryBIO(), SERVER: ssl.MemoryBIO()}
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode, context.maximum_version = False, ssl.CERT_NONE, version
+        # OpenSSL 3.5 would add a post-quantum key, and its hello would take more packets than an older one's.
+        context.set_ecdh_curve("prime256v1")
         if alpn:
             context.set_alpn_protocols(alpn)
         with tempfile.NamedTemporaryFile("r") as key_log:

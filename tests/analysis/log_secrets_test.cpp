@@ -63,8 +63,8 @@ struct ProtonLog {
 
 Buffer message_with_secrets() {
     amqp::Item deep = "ZZdeep";
-    for (int depth = 0; depth < 40; ++depth) {
-        deep = depth % 2 == 0 ? amqp::list({deep}) : amqp::map({{"a", deep}});
+    for (int depth = 0; depth < 40; depth += 2) {
+        deep = amqp::map({{"a", amqp::list({deep})}});
     }
     return amqp::message(
         {section("delivery-annotations", {{"a", "ZZdelivery"}}),

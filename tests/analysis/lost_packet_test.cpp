@@ -104,7 +104,11 @@ TEST_CASE_METHOD(FiremqScript,
                  "last data that is neither acknowledged nor sent again is the end of a capture") {
     start();
     const bool is_publish = GENERATE(true, false);
-    is_publish ? publish(1) : client(Op::subscribe, {{"rid", 1}, {"sub", 1}, {"queue", "q"}});
+    if (is_publish) {
+        publish(1);
+    } else {
+        client(Op::subscribe, {{"rid", 1}, {"sub", 1}, {"queue", "q"}});
+    }
     const std::string fault = is_publish ? "unconfirmed" : "unanswered";
     Packets kept = packets();
     SECTION("unlike data that is acknowledged") {

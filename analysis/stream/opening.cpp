@@ -86,6 +86,7 @@ Opening::Step Opening::read_head(const http::Head& head, Recognition& known) {
     if (tunnel_port) {
         known.see_port(*tunnel_port);
         known.tunnel_port = *tunnel_port;
+        known.tunnel_host = HeldText::make(std::string(head.tunnel_host()));
     }
     if (has_upgraded_) {
         known.has_websocket = true;

@@ -70,6 +70,8 @@ public:
     Moment proxy_header;
     /// The host that such a header names, or null.
     HeldText real_client;
+    /// The host that the client asked an HTTP proxy for, or null.
+    HeldText tunnel_host;
     /// The port that the client asked an HTTP or SOCKS proxy for, or 0.
     std::uint16_t tunnel_port = 0;
     /// The strongest of its ports.

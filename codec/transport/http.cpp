@@ -60,6 +60,11 @@ std::optional<std::uint16_t> Head::tunnel_port() const {
     return number_or_zero<std::uint16_t>(target.substr(target.rfind(':') + 1));
 }
 
+std::string_view Head::tunnel_host() const {
+    const std::string_view target = second_word();
+    return target.substr(0, target.rfind(':'));
+}
+
 bool Head::upgrades_to_websocket() const {
     return starts_ignoring_case(field("upgrade"), "websocket");
 }

@@ -63,12 +63,46 @@ tvbuff_t* payload_of(const Located& frame, packet_info* pinfo) {
                             "Unmasked payload");
 }
 
-// Wireshark's HTTP and SOCKS dissectors pass on a tunnel's bytes under the port behind the proxy. TLS finds
-// its keys by port, and they may have given it the handshake, so we must use that port too.
+/// The addresses and ports by which Wireshark finds a packet's conversation.
+struct PacketEnds {
+    explicit PacketEnds(const packet_info* pinfo)
+        : source(pinfo->src), destination(pinfo->dst), source_port(pinfo->srcport),
+          destination_port(pinfo->destport) {}
+
+    void restore(packet_info* pinfo) const {
+        pinfo->src = source;
+        pinfo->dst = destination;
+        pinfo->srcport = source_port;
+        pinfo->destport = destination_port;
+    }
+
+    address source;
+    address destination;
+    std::uint32_t source_port;
+    std::uint32_t destination_port;
+};
+
+// Wireshark's HTTP and SOCKS dissectors pass on a tunnel's bytes under the port behind the proxy. In 4.6,
+// HTTP also puts the host's name in place of one of the addresses. TLS finds its keys by these, and they may
+// have given it the handshake, so we must use the same.
 void enter_tunnel(const analysis::stream::Connection& connection, packet_info* pinfo) {
-    if (const std::uint16_t port = connection.known().tunnel_port; port != 0) {
+    const analysis::stream::Recognition& known = connection.known();
+    if (known.tunnel_port != 0) {
         const bool is_from_client = pinfo->srcport == connection.endpoint(analysis::Side::client).port;
-        (is_from_client ? pinfo->destport : pinfo->srcport) = port;
+        (is_from_client ? pinfo->destport : pinfo->srcport) = known.tunnel_port;
+    }
+    if (known.tunnel_host == nullptr) {
+        return;
+    }
+    for (address* end : {&pinfo->src, &pinfo->dst}) {
+        const address own = *end;
+        set_address(end, AT_STRINGZ, static_cast<int>(known.tunnel_host->size() + 1),
+                    known.tunnel_host->c_str());
+        if (find_conversation(pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, pinfo->srcport,
+                              pinfo->destport, 0) != nullptr) {
+            return;
+        }
+        *end = own;
     }
 }
 
@@ -127,8 +161,7 @@ void decrypt_records(Capture& capture, packet_info* pinfo, proto_tree* tree) {
     std::erase_if(records, std::not_fn(is_record));
     const analysis::stream::Connection& connection = capture.connection(visit.record->connection);
     const analysis::stream::Recognition& known = connection.known();
-    const std::uint32_t source_port = pinfo->srcport;
-    const std::uint32_t destination_port = pinfo->destport;
+    const PacketEnds ends(pinfo);
     enter_tunnel(connection, pinfo);
     if (known.leads_tls) {
         const analysis::stream::Protocol* protocol =
@@ -138,8 +171,7 @@ void decrypt_records(Capture& capture, packet_info* pinfo, proto_tree* tree) {
     }
     visit.stage = Stage::tls;
     epan::call_contained(neighbours.tls, joined_records(capture, records, pinfo), pinfo, tree, nullptr);
-    pinfo->srcport = source_port;
-    pinfo->destport = destination_port;
+    ends.restore(pinfo);
     lock_columns(pinfo, false);
 }
 
@@ -147,8 +179,7 @@ void show_envelopes(Capture& capture, packet_info* pinfo, proto_tree* tree) {
     gather_placements(capture, pinfo);
     capture.scratch.buffers[Carrier::websocket].clear();
     capture.visit.segment.stage = Stage::websocket;
-    const std::uint32_t source_port = pinfo->srcport;
-    const std::uint32_t destination_port = pinfo->destport;
+    const PacketEnds ends(pinfo);
     // What TLS has decrypted belongs to the same conversation as TLS itself.
     if (!capture.scratch.buffers[Carrier::tls].empty()) {
         enter_tunnel(capture.connection(capture.visit.segment.record->connection), pinfo);
@@ -169,8 +200,7 @@ void show_envelopes(Capture& capture, packet_info* pinfo, proto_tree* tree) {
             show_websocket_frame(capture, located, pinfo, tree);
         }
     }
-    pinfo->srcport = source_port;
-    pinfo->destport = destination_port;
+    ends.restore(pinfo);
 }
 
 } // namespace mqlens::plugin

@@ -189,7 +189,7 @@ void print_connections(TextLayout& page, const Report& report) {
     if (omitted > 0) {
         page.line();
         page.line(words("  Left out: ", counted(omitted, "more connection"),
-                        ". A filter (-z mqlens,report,FILTER) chooses others. ", json_lists_all));
+                        ". In tshark, a filter (-z mqlens,report,FILTER) chooses others. ", json_lists_all));
     }
 }
 

@@ -127,9 +127,10 @@ Json object_of(const ReportedQueue& queue, const Report& report) {
             {"delivered", number_or_null(queue.delivered)},
             {"redelivered", number_or_null(queue.redelivered)},
             {"waiting", number_or_null(queue.waiting)},
-            {"queue_seconds", timed(report, object_of(queue.waits.percentiles()))},
+            {"queue_seconds", timed(report, object_of(queue.wait_percentiles()))},
             {"oldest_waiting_seconds", timed(report, seconds_or_null(queue.oldest_waiting))},
-            {"max_attempt", queue.most_attempts},
+            {"max_attempt",
+             queue.most_attempts < queue.most_attempts_with_guesses ? Json() : Json(queue.most_attempts)},
             {"consumers", std::move(consumers)},
             {"broker_state", object_of(queue.at_broker)}};
 }

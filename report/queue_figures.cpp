@@ -89,6 +89,8 @@ ReportedQueue figures_of(const Queue& queue, const analysis::diagnosis::Analysis
                                   : std::nullopt,
             // A few messages do not stand for the many that could not be timed.
             .waits = queue.guessed > queue.waits.size() ? Durations() : queue.waits,
+            .longest_wait_with_guesses = queue.longest_wait_with_guesses,
+            .most_attempts_with_guesses = queue.most_attempts_with_guesses,
             .consumers = consumers_of(queue, analysis),
             .lacks_publisher = queue.feeds.empty() && queue.published_earlier == 0,
             .gets_dead_letters = queue.gets_dead_letters};
@@ -109,6 +111,10 @@ void fold_into(ReportedQueue& kept, ReportedQueue& another) {
     kept.waiting.reset();
     kept.oldest_waiting = std::max(kept.oldest_waiting, another.oldest_waiting);
     kept.waits.add(another.waits);
+    kept.longest_wait_with_guesses =
+        std::max(kept.longest_wait_with_guesses, another.longest_wait_with_guesses);
+    kept.most_attempts_with_guesses =
+        std::max(kept.most_attempts_with_guesses, another.most_attempts_with_guesses);
     std::ranges::move(another.consumers, std::back_inserter(kept.consumers));
     kept.lacks_publisher = kept.lacks_publisher && another.lacks_publisher;
 }
@@ -160,6 +166,11 @@ void reconcile(const std::vector<QueueRow*>& namesakes) {
 std::uint64_t ReportedQueue::seen_deliveries() const {
     const auto add = [](std::uint64_t sum, const ReportedConsumer& one) { return sum + one.delivered; };
     return delivered.value_or(std::accumulate(consumers.begin(), consumers.end(), std::uint64_t{0}, add));
+}
+
+std::optional<Percentiles> ReportedQueue::wait_percentiles() const {
+    const std::optional<Percentiles> timed = waits.percentiles();
+    return timed && timed->max >= longest_wait_with_guesses ? timed : std::nullopt;
 }
 
 // An address whose messages came out elsewhere is that of a topic or a router, and no queue.

@@ -42,6 +42,11 @@ std::string figure_text(std::optional<std::uint64_t> figure) {
     return figure ? words(*figure) : "?";
 }
 
+std::string waits_text(const ReportedQueue& queue, const Report& report) {
+    const std::optional<Percentiles> waits = queue.wait_percentiles();
+    return !waits && queue.seen_deliveries() > 0 ? "?" : percentiles_text(waits, report);
+}
+
 std::uint64_t ready_at_broker(const ReportedQueue& queue) {
     return queue.at_broker ? queue.at_broker->ready.value_or(0) : 0;
 }
@@ -115,7 +120,7 @@ Table queue_table_of(const Report& report, TableSize size) {
     for (const ReportedQueue* queue : queues) {
         table.rows.push_back({queue->title, figure_text(queue->published), figure_text(queue->delivered),
                               figure_text(queue->redelivered), figure_text(queue->waiting),
-                              percentiles_text(queue->waits.percentiles(), report), shares_of(*queue)});
+                              waits_text(*queue, report), shares_of(*queue)});
     }
     shorten_names(table.rows, 0, size.longest_address);
     add_locations(table, queues);

@@ -39,7 +39,11 @@ struct ReportedQueue {
     std::uint32_t most_attempts = 0;
     std::optional<std::uint64_t> waiting = {};
     std::optional<Time> oldest_waiting = {};
+    /// Of the messages that could be timed.
     Durations waits = {};
+    /// The highest figures if the guesses are right. They are not shown, but a gate below them cannot pass.
+    Time longest_wait_with_guesses = {};
+    std::uint32_t most_attempts_with_guesses = 0;
     std::vector<ReportedConsumer> consumers = {};
     /// No publish in the capture is known to have gone into it.
     bool lacks_publisher = false;
@@ -49,6 +53,8 @@ struct ReportedQueue {
 
     /// To the consumers that are listed.
     [[nodiscard]] std::uint64_t seen_deliveries() const;
+    /// Empty if a message that could not be timed seems to have waited longer than all that were.
+    [[nodiscard]] std::optional<Percentiles> wait_percentiles() const;
 };
 
 struct ReportedRoute {

@@ -104,30 +104,41 @@ std::string place_text(const std::optional<std::string>& address) {
     return address ? '"' + printable(*address) + '"' : "an unknown address";
 }
 
+template <typename Value>
+struct Maximum {
+    Highest<Value> known;
+    /// If messages that look the same were rightly matched in order.
+    Highest<Value> with_guesses;
+};
+
 /// What the gates measure. Token, management and coordinator links count for none.
 struct Figures {
     explicit Figures(const Report& report) : messages(report.overview.work_messages) {
-        const bool is_timed = !report.lacks(log::Omission::times);
-        if (is_timed) {
-            settle_p99 = report.overview.wait_p99;
-        }
         for (const ReportedQueue& queue : report.queues) {
-            if (const std::optional<Percentiles> waits = queue.waits.percentiles(); waits && is_timed) {
-                queue_time.consider(waits->max, queue.title);
-            }
-            if (queue.oldest_waiting && is_timed) {
-                queue_time.consider(*queue.oldest_waiting, queue.title);
-            }
             if (queue.most_attempts > 0) {
-                attempts.consider(queue.most_attempts, queue.title);
+                attempts.known.consider(queue.most_attempts, queue.title);
+                attempts.with_guesses.consider(queue.most_attempts_with_guesses, queue.title);
             }
+        }
+        if (report.lacks(log::Omission::times)) {
+            return;
+        }
+        settle_p99.known = report.overview.wait_p99;
+        for (const ReportedQueue& queue : report.queues) {
+            if (const std::optional<Percentiles> waits = queue.waits.percentiles()) {
+                queue_time.known.consider(waits->max, queue.title);
+            }
+            if (queue.oldest_waiting) {
+                queue_time.known.consider(*queue.oldest_waiting, queue.title);
+            }
+            queue_time.with_guesses.consider(queue.longest_wait_with_guesses, queue.title);
         }
     }
 
     std::uint64_t messages;
-    Highest<Time> settle_p99;
-    Highest<Time> queue_time;
-    Highest<std::uint64_t> attempts;
+    Maximum<Time> settle_p99;
+    Maximum<Time> queue_time;
+    Maximum<std::uint64_t> attempts;
 };
 
 Criterion gate(std::string_view option, bool passes, std::string_view why) {
@@ -143,24 +154,38 @@ Criterion unmeasured(std::string_view option, std::string_view why) {
             {fmt::format("--{} has nothing to measure: {}", option, why)}};
 }
 
-Criterion time_gate(std::string_view option, const Highest<Time>& highest, Time limit,
-                    std::string_view lack) {
-    using Seconds = std::chrono::duration<double>;
-    if (!highest.value) {
-        return unmeasured(option, lack);
-    }
-    return gate(option, *highest.value <= limit,
-                fmt::format("{:.3f} s on {}, over the limit of {} s", Seconds(*highest.value).count(),
-                            place_text(highest.address), Seconds(limit).count()));
+/// For a limit that only a guess exceeds: that is too little to fail, and too much to pass.
+Criterion uncertain(std::string_view option, std::string_view guess) {
+    return {std::string(option),
+            Result::unchecked,
+            {fmt::format(
+                "--{} cannot be checked, because some messages cannot be told apart. Matched in order, they "
+                "give this: {}. Unless they are duplicates, give each its own id",
+                option, guess)}};
 }
 
-Criterion attempts_gate(std::string_view option, const Highest<std::uint64_t>& highest, std::uint64_t limit) {
-    if (!highest.value) {
-        return unmeasured(option, "the capture has no delivery from a known address");
+std::string excess_text(const Highest<Time>& highest, Time limit) {
+    using Seconds = std::chrono::duration<double>;
+    return fmt::format("{:.3f} s on {}, over the limit of {} s",
+                       Seconds(highest.value.value_or(Time{})).count(), place_text(highest.address),
+                       Seconds(limit).count());
+}
+
+std::string excess_text(const Highest<std::uint64_t>& attempts, std::uint64_t limit) {
+    return fmt::format("a message from {} was delivered {} times, over the limit of {}",
+                       place_text(attempts.address), attempts.value.value_or(0), limit);
+}
+
+template <typename Value>
+Criterion maximum_gate(std::string_view option, const Maximum<Value>& maximum,
+                       std::type_identity_t<Value> limit, std::string_view lack) {
+    if (maximum.known.value <= limit && maximum.with_guesses.value > limit) {
+        return uncertain(option, excess_text(maximum.with_guesses, limit));
     }
-    return gate(option, *highest.value <= limit,
-                fmt::format("a message from {} was delivered {} times, over the limit of {}",
-                            place_text(highest.address), *highest.value, limit));
+    if (!maximum.known.value) {
+        return unmeasured(option, lack);
+    }
+    return gate(option, maximum.known.value <= limit, excess_text(maximum.known, limit));
 }
 
 Criterion undelivered_gate(std::string_view option, const Report& report, std::uint64_t limit) {
@@ -204,17 +229,18 @@ Verdict judge(const Report& report, const Gates& gates) {
     const Figures figures(report);
     std::vector criteria{capture, findings};
     if (gates.max_settle_p99) {
-        criteria.push_back(time_gate("max-settle-p99", figures.settle_p99, *gates.max_settle_p99,
-                                     "no message has a known time to its outcome"));
+        criteria.push_back(maximum_gate("max-settle-p99", figures.settle_p99, *gates.max_settle_p99,
+                                        "no message has a known time to its outcome"));
     }
     if (gates.max_queue_time) {
         criteria.push_back(
-            time_gate("max-queue-time", figures.queue_time, *gates.max_queue_time,
-                      "no message has a known time in its queue, which takes the publisher and "
-                      "the consumer in one capture"));
+            maximum_gate("max-queue-time", figures.queue_time, *gates.max_queue_time,
+                         "no message has a known time in its queue, which takes the publisher and "
+                         "the consumer in one capture"));
     }
     if (gates.max_attempts) {
-        criteria.push_back(attempts_gate("max-attempts", figures.attempts, *gates.max_attempts));
+        criteria.push_back(maximum_gate("max-attempts", figures.attempts, *gates.max_attempts,
+                                        "the capture has no delivery from a known address"));
     }
     if (gates.max_undelivered) {
         criteria.push_back(undelivered_gate("max-undelivered", report, *gates.max_undelivered));

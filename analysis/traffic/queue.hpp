@@ -180,11 +180,14 @@ struct Queue {
     std::uint64_t exchange_bits = 0;
     /// From publish to first delivery, where that is certain.
     Durations waits = {};
-    /// First deliveries whose publish could only be guessed.
-    std::uint64_t guessed = 0;
     /// The latest of those that was of a message in its turn, and the delivery that ended it.
     Time latest_wait = {};
     FrameRef latest_timed = {};
+    /// First deliveries whose publish could only be guessed.
+    std::uint64_t guessed = 0;
+    /// The highest figures if the guesses are right.
+    Time longest_wait_with_guesses = {};
+    std::uint32_t most_attempts_with_guesses = 0;
     /// How far it has moved on, which includes what consumers outside the capture took.
     RecentCounts recent = {};
 

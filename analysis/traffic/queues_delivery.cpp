@@ -154,6 +154,7 @@ void Queues::on_delivery(const DeliveryMatch& match, const Content& content, Con
     ++queue.delivered;
     queue.latest_delivery = delivery.sent();
     queue.most_attempts = std::max(queue.most_attempts, delivery.is_guess ? 1 : delivery.attempt);
+    queue.most_attempts_with_guesses = std::max(queue.most_attempts_with_guesses, delivery.attempt);
     queue.is_topic = queue.is_topic || content.is_from_stream || match.is_copy;
     queue.is_unshared = queue.is_unshared || queue.is_topic || content.is_grouped;
     if (content.routing) {
@@ -255,6 +256,10 @@ void Queues::count_first_delivery(const DeliveryMatch& match, Queue& queue) {
         queue.waits.add(waited);
         queue.latest_wait = overtakes ? queue.latest_wait : waited;
         queue.latest_timed = overtakes ? queue.latest_timed : delivery.sent();
+    }
+    // A guess is wrong if that publish came before the queue was bound or purged.
+    if (!publish.is_scheduled && (!delivery.is_guess || publish.ordinal > feed.after)) {
+        queue.longest_wait_with_guesses = std::max(queue.longest_wait_with_guesses, waited);
     }
     if (publish.ordinal <= feed.known_through) {
         return queue.doubt(delivery.time); // It was taken to be gone.

@@ -56,6 +56,9 @@ void merge_deliveries(Queue& kept, Queue& gone) {
     kept.doubted_at = std::max(kept.doubted_at, gone.doubted_at);
     kept.ages_doubted_at = std::max(kept.ages_doubted_at, gone.ages_doubted_at);
     kept.guessed += gone.guessed;
+    kept.longest_wait_with_guesses = std::max(kept.longest_wait_with_guesses, gone.longest_wait_with_guesses);
+    kept.most_attempts_with_guesses =
+        std::max(kept.most_attempts_with_guesses, gone.most_attempts_with_guesses);
     kept.published_earlier += gone.published_earlier;
     kept.is_published_known = kept.is_published_known && gone.is_published_known;
 }

@@ -52,6 +52,29 @@ TEST_CASE_METHOD(Deployment, "messages that look the same are matched in order, 
     CHECK(report().queues.at(0).waits.empty());
 }
 
+TEST_CASE_METHOD(Deployment, "a queue's times are unknown if a duplicate seems to have waited the longest") {
+    const bool is_duplicate_first = GENERATE(false, true);
+    std::vector<std::string> ids{"a", "b", "c", "twice", "twice"};
+    if (is_duplicate_first) {
+        std::ranges::reverse(ids);
+    }
+    Client& shop = publisher();
+    for (const std::string& id : ids) {
+        shop.publish(order(id));
+        wait(1s);
+    }
+    Client& worker = consumer();
+    for (const std::string& id : ids) {
+        worker.handle(order(id));
+    }
+    const std::optional<Percentiles> waits = report().queues.at(0).wait_percentiles();
+    if (is_duplicate_first) {
+        CHECK(!waits);
+    } else {
+        CHECK(waits.value().max == 5s);
+    }
+}
+
 TEST_CASE_METHOD(Deployment, "a journey crosses protocols") {
     const traffic::MessageRecord& publish = publisher().publish(order("a", "x"));
     FiremqScript& worker = connect_firemq();

@@ -1,6 +1,7 @@
 """`mqlens check` passes only when it has seen broker traffic, all of it readable, and nothing that fails."""
 
 import json
+import re
 import struct
 from xml.etree import ElementTree
 
@@ -387,6 +388,47 @@ def test_messages_that_wait_behind_a_poison_message_count_for_the_time_in_a_queu
         peers.client(amqp091.method(60, 90, struct.pack(">Q?", tag, True)))
     done = check("--max-queue-time", "5s", peers.capture)
     assert done.returncode == FINDINGS and "--max-queue-time: 8." in done.stderr
+
+
+def beside_a_quick_queue():
+    """A consumer of "orders". A message with an id has gone through another queue at once."""
+    peers = amqp091.start(Capture().connect())
+    amqp091.consume(peers, "quick", "c0")
+    peers.client(*amqp091.publish(key="quick", message_id="a"))
+    peers.server(*amqp091.deliver(1, consumer="c0", key="quick", message_id="a"))
+    peers.client(amqp091.ack(1))
+    return amqp091.consume(peers)
+
+
+def test_a_long_wait_of_messages_that_look_the_same_does_not_pass(check):
+    peers = beside_a_quick_queue()
+    for _ in range(3):
+        peers.client(*amqp091.publish(b"tick"))
+    peers.capture.wait(8)
+    for tag in range(2, 5):
+        peers.server(*amqp091.deliver(tag, b"tick"))
+        peers.client(amqp091.ack(tag))
+    done = check("--max-queue-time", "5s", peers.capture)
+    assert done.returncode == NOT_CHECKED and "cannot be told apart" in done.stderr
+    assert ": 8.0" in done.stderr and '"orders"' in done.stderr
+    assert re.search(r"^  orders +3 +3 +0 +0 +\? ", done.stdout, re.MULTILINE)
+    assert check("--max-queue-time", "9s", peers.capture).returncode == CLEAN
+
+
+def test_many_attempts_at_messages_that_look_the_same_do_not_pass(check):
+    peers = beside_a_quick_queue()
+    for _ in range(2):
+        peers.client(*amqp091.publish(b"tick"))
+    for tag in range(2, 6):
+        peers.server(*amqp091.deliver(tag, b"tick", redelivered=tag > 2))
+        peers.client(amqp091.method(60, 90, struct.pack(">Q?", tag, True)))
+    done = check("--max-attempts", "3", peers.capture)
+    assert done.returncode == NOT_CHECKED and "cannot be told apart" in done.stderr
+    assert "delivered 4 times" in done.stderr
+    done = check("--json", "--max-attempts", "4", peers.capture)
+    assert done.returncode == CLEAN
+    assert {row["address"]: row["max_attempt"] for row in json.loads(done.stdout)["queues"]} == \
+        {"quick": 1, "orders": None}
 
 
 def test_when_no_client_connects_the_capture_filter_is_not_blamed(check):

@@ -52,7 +52,7 @@ std::optional<Opening::Step> Opening::read_proxy(Bytes bytes, Side side, Recogni
     }
     if (preamble.port != 0) {
         known.see_port(preamble.port);
-        known.tunnel_port = kind == Is::preamble ? preamble.port : known.tunnel_port;
+        known.socks_port = kind == Is::preamble ? preamble.port : known.socks_port;
     }
     if (preamble.match == Match::no) {
         return std::nullopt;
@@ -85,8 +85,7 @@ Opening::Step Opening::read_head(const http::Head& head, Recognition& known) {
     known.has_http = true;
     if (tunnel_port) {
         known.see_port(*tunnel_port);
-        known.tunnel_port = *tunnel_port;
-        known.tunnel_host = HeldText::make(std::string(head.tunnel_host()));
+        known.connect_target = HeldText::make(std::string(head.target()));
     }
     if (has_upgraded_) {
         known.has_websocket = true;

@@ -70,10 +70,10 @@ public:
     Moment proxy_header;
     /// The host that such a header names, or null.
     HeldText real_client;
-    /// The host that the client asked an HTTP proxy for, or null.
-    HeldText tunnel_host;
-    /// The port that the client asked an HTTP or SOCKS proxy for, or 0.
-    std::uint16_t tunnel_port = 0;
+    /// The `host:port` that the client asked an HTTP proxy for, or null.
+    HeldText connect_target;
+    /// The port that the client asked a SOCKS proxy for, or 0.
+    std::uint16_t socks_port = 0;
     /// The strongest of its ports.
     PortUse::Kind port = PortUse::Kind::unknown;
     bool expects_only_one : 1 = false;

@@ -56,13 +56,7 @@ std::optional<std::uint16_t> Head::tunnel_port() const {
     if (!text_.starts_with("CONNECT ")) {
         return std::nullopt;
     }
-    const std::string_view target = second_word();
-    return number_or_zero<std::uint16_t>(target.substr(target.rfind(':') + 1));
-}
-
-std::string_view Head::tunnel_host() const {
-    const std::string_view target = second_word();
-    return target.substr(0, target.rfind(':'));
+    return number_or_zero<std::uint16_t>(target().substr(target().rfind(':') + 1));
 }
 
 bool Head::upgrades_to_websocket() const {

@@ -87,17 +87,23 @@ struct PacketEnds {
 // have given it the handshake, so we must use the same.
 void enter_tunnel(const analysis::stream::Connection& connection, packet_info* pinfo) {
     const analysis::stream::Recognition& known = connection.known();
-    if (known.tunnel_port != 0) {
-        const bool is_from_client = pinfo->srcport == connection.endpoint(analysis::Side::client).port;
-        (is_from_client ? pinfo->destport : pinfo->srcport) = known.tunnel_port;
-    }
-    if (known.tunnel_host == nullptr) {
+    const bool is_from_client = pinfo->srcport == connection.endpoint(analysis::Side::client).port;
+    std::uint32_t& server_port = is_from_client ? pinfo->destport : pinfo->srcport;
+    if (known.connect_target == nullptr) {
+        server_port = known.socks_port != 0 ? known.socks_port : server_port;
         return;
     }
+    // HTTP splits the target at its first colon, even if that is inside an IPv6 address.
+    const std::string& target = *known.connect_target;
+    const std::size_t colon = target.find(':');
+    if (colon == target.npos) {
+        return;
+    }
+    server_port = static_cast<std::uint32_t>(g_ascii_strtoull(&target[colon + 1], nullptr, 10));
+    const char* host = wmem_strndup(pinfo->pool, target.data(), colon);
     for (address* end : {&pinfo->src, &pinfo->dst}) {
         const address own = *end;
-        set_address(end, AT_STRINGZ, static_cast<int>(known.tunnel_host->size() + 1),
-                    known.tunnel_host->c_str());
+        set_address(end, AT_STRINGZ, static_cast<int>(colon + 1), host);
         if (find_conversation(pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, pinfo->srcport,
                               pinfo->destport, 0) != nullptr) {
             return;

@@ -51,8 +51,7 @@ TEST_CASE("a SOCKS handshake is followed to its end") {
 TEST_CASE("an HTTP head tells of a tunnel or an upgrade") {
     CHECK_FALSE(http::Head::read(as_bytes("CONNECT broker:5671 HTTP/1.1\r\nHost: broker\r\n")));
     CHECK(http::Head::read(as_bytes("CONNECT [::1]:5671 HTTP/1.1\r\n\r\n")).value().tunnel_port() == 5671);
-    CHECK(http::Head::read(as_bytes("CONNECT broker:443 HTTP/1.1\r\n\r\n")).value().tunnel_host() ==
-          "broker");
+    CHECK(http::Head::read(as_bytes("CONNECT broker:443 HTTP/1.1\r\n\r\n")).value().target() == "broker:443");
 
     const std::string_view refusal = "HTTP/1.1 407 Who are you\r\ncontent-LENGTH:  3\r\n\r\nno.";
     const http::Head head = http::Head::read(as_bytes(refusal)).value();

@@ -150,11 +150,15 @@ def test_a_late_packet_to_service_bus_is_named_and_its_remedy_works(tshark):
     assert tshark.report(capture, "-o", "amqp1.tls.port:443").messages == MESSAGES
 
 
-def through_http_proxy(capture):
+def through_http_proxy(capture, target=b"broker.example:443"):
     tcp = capture.connect(3128)
-    tcp.client(b"CONNECT broker.example:443 HTTP/1.1\r\nHost: broker.example:443\r\n\r\n")
+    tcp.client(b"CONNECT %s HTTP/1.1\r\nHost: %s\r\n\r\n" % (target, target))
     tcp.server(b"HTTP/1.1 200 Connection established\r\n\r\n")
     return tcp
+
+
+def through_http_proxy_to_ipv6(capture):
+    return through_http_proxy(capture, b"[2001:db8::7]:443")
 
 
 def through_socks(capture):
@@ -167,7 +171,7 @@ def through_socks(capture):
 
 
 @any_opening
-@pytest.mark.parametrize("tunnel", [through_http_proxy, through_socks])
+@pytest.mark.parametrize("tunnel", [through_http_proxy, through_http_proxy_to_ipv6, through_socks])
 def test_decryption_goes_on_in_a_proxys_tunnel(tshark, tunnel, opening):
     capture = Capture()
     for protocol in PROTOCOLS:
@@ -176,6 +180,17 @@ def test_decryption_goes_on_in_a_proxys_tunnel(tshark, tunnel, opening):
     assert (report.messages, report["findings"], report.unread) == (2 * MESSAGES, [], [])
     packets = tshark.fields(capture, list(MESSAGE_ID.values()), "-2")
     assert [packets.every(name) for name in MESSAGE_ID.values()] == [ids(range(MESSAGES))] * 2
+
+
+@both
+@pytest.mark.parametrize("host", [b"broker.example", b"[2001:db8::7]", b"[2001:470::7]", b"[::1]"])
+def test_tls_to_a_brokers_port_is_decrypted_in_an_http_proxys_tunnel(tshark, protocol, host):
+    capture = Capture()
+    publish(Tls(through_http_proxy(capture, host + b":5671")), protocol)
+    report = tshark.report(capture)
+    assert (report.messages, report["findings"], report.unread) == (MESSAGES, [], [])
+    field = MESSAGE_ID[protocol]
+    assert tshark.fields(capture, [field], "-2").every(field) == ids(range(MESSAGES))
 
 
 @both

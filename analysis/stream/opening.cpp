@@ -86,6 +86,7 @@ Opening::Step Opening::read_head(const http::Head& head, Recognition& known) {
     if (tunnel_port) {
         known.see_port(*tunnel_port);
         known.connect_target = HeldText::make(std::string(head.target()));
+        known.socks_port = 0;
     }
     if (has_upgraded_) {
         known.has_websocket = true;

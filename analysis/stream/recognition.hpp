@@ -72,7 +72,7 @@ public:
     HeldText real_client;
     /// The `host:port` that the client asked an HTTP proxy for, or null.
     HeldText connect_target;
-    /// The port that the client asked a SOCKS proxy for, or 0.
+    /// The port that the client asked a SOCKS proxy for, if that was the last proxy on its way, or 0.
     std::uint16_t socks_port = 0;
     /// The strongest of its ports.
     PortUse::Kind port = PortUse::Kind::unknown;

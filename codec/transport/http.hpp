@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::optional<unsigned> status() const;
     /// The port that a CONNECT asks for; 0 if it names none. Empty for anything else.
     [[nodiscard]] std::optional<std::uint16_t> tunnel_port() const;
-    /// What a request asks for. That of a CONNECT is `host:port`.
+    /// What a request asks for: a path, or `host:port` in a CONNECT.
     [[nodiscard]] std::string_view target() const { return second_word(); }
     [[nodiscard]] bool upgrades_to_websocket() const;
     [[nodiscard]] std::uint32_t content_length() const;

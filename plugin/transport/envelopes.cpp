@@ -8,6 +8,8 @@
 #include "plugin/transport/neighbours.hpp"
 #include "plugin/transport/segments.hpp"
 
+#include <cstring>
+
 namespace mqlens::plugin {
 namespace {
 
@@ -89,21 +91,22 @@ void enter_tunnel(const analysis::stream::Connection& connection, packet_info* p
     const analysis::stream::Recognition& known = connection.known();
     const bool is_from_client = pinfo->srcport == connection.endpoint(analysis::Side::client).port;
     std::uint32_t& server_port = is_from_client ? pinfo->destport : pinfo->srcport;
-    if (known.connect_target == nullptr) {
-        server_port = known.socks_port != 0 ? known.socks_port : server_port;
+    const char* target = known.connect_target != nullptr ? known.connect_target->c_str() : "";
+    // Wireshark splits the target at its first colon, even if that is inside an IPv6 address.
+    const char* colon = std::strchr(target, ':');
+    if (known.socks_port != 0) {
+        server_port = known.socks_port;
+    } else if (colon != nullptr) {
+        server_port = static_cast<std::uint32_t>(g_ascii_strtoull(colon + 1, nullptr, 10));
+    }
+    if (colon == nullptr) {
         return;
     }
-    // HTTP splits the target at its first colon, even if that is inside an IPv6 address.
-    const std::string& target = *known.connect_target;
-    const std::size_t colon = target.find(':');
-    if (colon == target.npos) {
-        return;
-    }
-    server_port = static_cast<std::uint32_t>(g_ascii_strtoull(&target[colon + 1], nullptr, 10));
-    const char* host = wmem_strndup(pinfo->pool, target.data(), colon);
+    const auto host_size = static_cast<std::size_t>(colon - target);
+    const char* host = wmem_strndup(pinfo->pool, target, host_size);
     for (address* end : {&pinfo->src, &pinfo->dst}) {
         const address own = *end;
-        set_address(end, AT_STRINGZ, static_cast<int>(colon + 1), host);
+        set_address(end, AT_STRINGZ, static_cast<int>(host_size + 1), host);
         if (find_conversation(pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, pinfo->srcport,
                               pinfo->destport, 0) != nullptr) {
             return;

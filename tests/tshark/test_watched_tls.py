@@ -150,19 +150,14 @@ def test_a_late_packet_to_service_bus_is_named_and_its_remedy_works(tshark):
     assert tshark.report(capture, "-o", "amqp1.tls.port:443").messages == MESSAGES
 
 
-def through_http_proxy(capture, target=b"broker.example:443"):
-    tcp = capture.connect(3128)
+def ask_http_proxy(tcp, target):
     tcp.client(b"CONNECT %s HTTP/1.1\r\nHost: %s\r\n\r\n" % (target, target))
     tcp.server(b"HTTP/1.1 200 Connection established\r\n\r\n")
     return tcp
 
 
-def through_http_proxy_to_ipv6(capture):
-    return through_http_proxy(capture, b"[2001:db8::7]:443")
-
-
-def through_socks(capture):
-    tcp, address = capture.connect(1080), bytes([1, 192, 0, 2, 7]) + (443).to_bytes(2, "big")
+def ask_socks_proxy(tcp, port):
+    address = bytes([1, 192, 0, 2, 7]) + port.to_bytes(2, "big")
     tcp.client(b"\5\1\0")
     tcp.server(b"\5\0")
     tcp.client(b"\5\1\0", address)
@@ -170,8 +165,21 @@ def through_socks(capture):
     return tcp
 
 
+TUNNELS = {
+    "HTTP": lambda capture: ask_http_proxy(capture.connect(3128), b"broker.example:443"),
+    "HTTP to IPv6": lambda capture: ask_http_proxy(capture.connect(3128), b"[2001:db8::7]:443"),
+    "SOCKS": lambda capture: ask_socks_proxy(capture.connect(1080), 443),
+    "HTTP, then SOCKS": lambda capture: ask_socks_proxy(
+        ask_http_proxy(capture.connect(3128), b"socks.example:1080"), 443
+    ),
+    "SOCKS, then HTTP": lambda capture: ask_http_proxy(
+        ask_socks_proxy(capture.connect(1080), 3128), b"broker.example:443"
+    ),
+}
+
+
 @any_opening
-@pytest.mark.parametrize("tunnel", [through_http_proxy, through_http_proxy_to_ipv6, through_socks])
+@pytest.mark.parametrize("tunnel", TUNNELS.values(), ids=TUNNELS)
 def test_decryption_goes_on_in_a_proxys_tunnel(tshark, tunnel, opening):
     capture = Capture()
     for protocol in PROTOCOLS:
@@ -186,7 +194,7 @@ def test_decryption_goes_on_in_a_proxys_tunnel(tshark, tunnel, opening):
 @pytest.mark.parametrize("host", [b"broker.example", b"[2001:db8::7]", b"[2001:470::7]", b"[::1]"])
 def test_tls_to_a_brokers_port_is_decrypted_in_an_http_proxys_tunnel(tshark, protocol, host):
     capture = Capture()
-    publish(Tls(through_http_proxy(capture, host + b":5671")), protocol)
+    publish(Tls(ask_http_proxy(capture.connect(3128), host + b":5671")), protocol)
     report = tshark.report(capture)
     assert (report.messages, report["findings"], report.unread) == (MESSAGES, [], [])
     field = MESSAGE_ID[protocol]

@@ -22,6 +22,7 @@ add_library(mqlens_analysis STATIC EXCLUDE_FROM_ALL
     diagnosis/attempts.cpp
     diagnosis/catalogue/rows/all_rows.cpp
     diagnosis/catalogue/value_texts.cpp
+    diagnosis/cause_rules.cpp
     diagnosis/causes.cpp
     diagnosis/diagnosis.cpp
     diagnosis/forgetting.cpp

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 //
-// Which finding explains which. Each rule stands for a mechanism; that two are close in time is never enough.
-// The rules go by the columns `roles`, `blocks` and `waits_for` of the catalogue, so a new kind gets its
-// causes from its row.
+// Finds the cause of a finding, by the rules of cause_rules.hpp.
 #pragma once
 
-#include "analysis/model/finding.hpp"
+#include "analysis/diagnosis/cause_rules.hpp"
 #include "analysis/traffic/connections.hpp"
 
 #include <map>
@@ -14,17 +12,6 @@ namespace mqlens::analysis::diagnosis {
 
 class Causes {
 public:
-    /// Where a rule looks for the cause.
-    enum class Scope : std::uint8_t {
-        link,
-        ending, ///< On what ended the effect's link or connection.
-        connection,
-        address, ///< On any connection.
-        origin,  ///< On the earlier connection that the effect names.
-        broker,  ///< On any connection to the same one.
-        anywhere,
-    };
-
     /// The findings must outlive it.
     Causes(std::span<const Finding> findings, const traffic::Connections& connections);
 
@@ -33,6 +20,7 @@ public:
     [[nodiscard]] const Finding* of(const Finding& effect) const;
 
 private:
+    using Scope = CauseRule::Scope;
     using Key = std::tuple<Scope, Kind, std::uint64_t, Time>;
 
     /// Empty if the finding has no place in the scope.

@@ -22,7 +22,7 @@ enum class Severity : std::uint8_t { error, warning, note };
 /// Among findings of one severity, which is the more likely to be what the reader is looking for.
 enum class Rank : std::uint8_t { fault, pattern, stall, ending, context };
 
-/// How a kind takes part in the rules of causes.cpp. The last three only choose its group in Wireshark.
+/// How a kind takes part in cause_rules.cpp. The last three only choose its group in Wireshark.
 enum class Role : std::uint8_t {
     violation,        ///< A peer broke a rule of the protocol.
     complaint,        ///< A peer gave an error, which may be about a violation or a missed deadline.

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from command import Mqlens
-from live import own_network
+from live import own_network, proton_broker
 from runner import Tshark
+from scripted.carriers import write_certificate
 from tls_broker import tls_broker
 
 
@@ -61,6 +62,12 @@ def network(mqlens):
     with own_network():
         mqlens.allow_capturing()
         yield
+
+
+@pytest.fixture
+def tls_port(tmp_path, network):
+    with proton_broker(*write_certificate(tmp_path)) as number:
+        yield number
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
-"""Programs for the tests of `mqlens record` to run, and a look into what it stores."""
+"""Programs for the tests of `mqlens record` to run, a way to run them, and a look into what it stores."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path
 
 from live import LOOPBACK
+from runner import HANG_SECONDS
 
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 CLIENT = [sys.executable, Path(__file__).with_name("proton_client.py")]
 PYTHON_SSL = """
 import socket, ssl, sys
@@ -23,6 +26,23 @@ tls.on("data", () => tls.destroy()).write(Buffer.from("414d515003010000", "hex")
 
 def client(port, address="orders"):
     return [*CLIENT, f"amqps://{LOOPBACK}:{port}", address]
+
+
+def python(code):
+    return [sys.executable, "-c", f"import os, socket, sys\n{code}"]
+
+
+def record(mqlens, program, *options, meanwhile=None):
+    """`meanwhile` is called when the program has printed a line. The program's input ends after that."""
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with mqlens.start("record", "-o", "run.pcapng", *options, "--", *program, text=True, **pipes) as process:
+        if meanwhile:
+            assert process.stdout.readline()
+            meanwhile()
+        printed, said = process.communicate(timeout=HANG_SECONDS)
+    process.printed, process.said = printed, said
+    process.stored = (mqlens.folder / "run.pcapng").read_bytes()
+    return process
 
 
 def embedded_keys(capture):

@@ -1,23 +1,16 @@
-"""`mqlens record` keeps the connections of its own program, and lets that run as it would alone."""
+"""`mqlens record` keeps the connections of its own program."""
 
-import json
 import re
-import shlex
 import shutil
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from live import LOOPBACK, ip, proton_broker
-from recorded import NODE, PYTHON_SSL, client, embedded_keys
-from runner import HANG_SECONDS
-from scripted.carriers import write_certificate
+from live import LOOPBACK, ip
+from recorded import AS_NOBODY, client, embedded_keys, python, record
 
 PORT = 5672
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 # It sends a word. With one argument, it stays connected until its input ends. With more, it executes them.
 IN_C = """
 #include <arpa/inet.h>
@@ -102,12 +95,6 @@ def server(network):
         yield one
 
 
-@pytest.fixture
-def tls_port(tmp_path, network):
-    with proton_broker(*write_certificate(tmp_path)) as number:
-        yield number
-
-
 def compiled(source, path, *options):
     subprocess.run(["cc", *options, "-x", "c", "-o", path, "-"], input=source.encode(), check=True)
     return path
@@ -116,10 +103,6 @@ def compiled(source, path, *options):
 @pytest.fixture(scope="module")
 def static(tmp_path_factory):
     return compiled(IN_C, tmp_path_factory.mktemp("static") / "send", "-static")
-
-
-def python(code):
-    return [sys.executable, "-c", f"import os, socket, sys\n{code}"]
 
 
 def sending_to(host):
@@ -135,19 +118,6 @@ def refused_attempt():
     """It has no socket when its packets come, so /proc cannot tell whose it is."""
     with socket.socket() as peer:
         assert peer.connect_ex((LOOPBACK, PORT + 1)) != 0
-
-
-def record(mqlens, program, *options, meanwhile=None):
-    """`meanwhile` is called when the program has printed a line. The program's input ends after that."""
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with mqlens.start("record", "-o", "run.pcapng", *options, "--", *program, text=True, **pipes) as process:
-        if meanwhile:
-            assert process.stdout.readline()
-            meanwhile()
-        printed, said = process.communicate(timeout=HANG_SECONDS)
-    process.printed, process.said = printed, said
-    process.stored = (mqlens.folder / "run.pcapng").read_bytes()
-    return process
 
 
 def then_waiting(program):
@@ -338,59 +308,6 @@ def test_a_shell_that_reports_casts_no_doubt(mqlens, server):
     program = python("os.system('true'); print(flush=True); sys.stdin.read()")
     done = record(mqlens, program, meanwhile=refused_attempt)
     assert "left out 1 connection of other programs" in done.said
-
-
-def test_the_words_and_environment_of_execle_arrive(mqlens, network):
-    call = """
-import ctypes
-environment = (ctypes.c_char_p * 2)(b"WORD=three", None)
-ctypes.CDLL(None).execle(b"/bin/sh", b"sh", b"-c", b'echo "$0 $1 $WORD"', b"one", b"two", None, environment)
-"""
-    assert record(mqlens, python(call)).printed.startswith("one two three\n")
-
-
-@pytest.fixture
-def awkward_checkout(mqlens):
-    """The command is in a folder that has a space in its name, and that only its owner can enter."""
-    prefix = mqlens.folder / "my checkout"
-    prefix.mkdir(0o700)
-    shutil.copytree(mqlens.program.parents[1] / "lib/mqlens", prefix / "lib/mqlens")
-    (prefix / "bin").mkdir()
-    mqlens.program = Path(shutil.copy(mqlens.program, prefix / "bin"))
-
-
-def complaints_in(text):
-    """Node always says that it logs keys."""
-    expected = re.compile("^mqlens: |Using --tls-keylog|--trace-warnings")
-    return [line for line in text.splitlines() if not expected.search(line)]
-
-
-RUNTIMES = {"python": [sys.executable, "-c", PYTHON_SSL], "node": ["node", "-e", NODE]}
-
-
-@pytest.mark.parametrize("runtime", RUNTIMES)
-def test_another_user_logs_keys_and_cannot_read_them(mqlens, tls_port, awkward_checkout, runtime):
-    script = 'cd / && "$@" && test ! -r "$SSLKEYLOGFILE" && echo "$SSLKEYLOGFILE" >&2'
-    program = [*AS_NOBODY, "sh", "-c", script, "sh", *RUNTIMES[runtime], str(tls_port)]
-    done = record(mqlens, program, "--port", str(tls_port), "--json")
-    (key_log,) = complaints_in(done.said)
-    assert done.returncode == 0 and not Path(key_log).parent.exists()
-    (connection,) = json.loads(done.printed)["connections"]
-    assert not connection["encrypted"] and connection["frames"] >= 2
-
-
-@pytest.mark.parametrize("user", [[], AS_NOBODY], ids=["same user", "other user"])
-def test_what_outlives_the_recording_runs_on_and_leaves_no_keys(mqlens, tls_port, awkward_checkout, user):
-    clients = " && ".join(shlex.join([*user, *one, str(tls_port)]) for one in RUNTIMES.values())
-    script = f'exec 3<&0; (cd /; cat <&3 && {clients} && echo "$SSLKEYLOGFILE") &'
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with mqlens.start("record", "--json", "--", "sh", "-c", script, text=True, **pipes) as process:
-        assert process.wait(HANG_SECONDS) == 0
-        said = process.communicate(timeout=HANG_SECONDS)[1]
-    (key_log,) = map(Path, complaints_in(said))
-    left = {path.resolve().name for path in key_log.parent.iterdir()}
-    shutil.rmtree(key_log.parent)
-    assert left == {"null", *(path.name for path in (mqlens.program.parents[1] / "lib/mqlens").iterdir())}
 
 
 def test_it_names_a_port_of_the_program_that_it_does_not_capture(mqlens, server):
